@@ -1,0 +1,43 @@
+/** The body of a failed call, or the object of a watch's ERROR event. */
+export interface Status {
+  code?: number;
+  reason?: string;
+  message?: string;
+  details?: { retryAfterSeconds?: number };
+}
+
+/** The server answered, and the answer was no. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+  readonly code: number;
+  readonly reason: string | undefined;
+  readonly retryAfterSeconds: number | undefined;
+
+  constructor({ code = 500, reason, message = 'no message', details }: Status) {
+    super(`HTTP ${code}: ${message}`);
+    this.code = code;
+    this.reason = reason;
+    this.retryAfterSeconds = details?.retryAfterSeconds;
+  }
+}
+
+const MAX_MESSAGE_LENGTH = 500;
+
+export function errorFromResponse(code: number, body: string, retryAfter: unknown): ApiError {
+  const status = parseStatus(body) ?? { message: body.trim().slice(0, MAX_MESSAGE_LENGTH) };
+  const retryAfterSeconds = Number(retryAfter);
+  return new ApiError({ ...status, code, ...(retryAfterSeconds > 0 && { details: { retryAfterSeconds } }) });
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+// Priority and fairness, health checks and balancers answer in plain text.
+function parseStatus(body: string): Status | null {
+  try {
+    return JSON.parse(body) as Status | null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,74 @@
+import { ApiError, type Status } from './api-error.js';
+import { splitLines } from './lines.js';
+import type { KubeObject } from './resource.js';
+
+export interface ListPage<T> {
+  items: T[];
+  resourceVersion: string;
+  continueToken: string | undefined;
+  /** The server's echo of the shard selector. Only lists of whole built-in objects carry one. */
+  acknowledgedSelector: string | undefined;
+}
+
+export type WatchEvent<T> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: T }
+  | { type: 'BOOKMARK'; resourceVersion: string; endsInitialEvents: boolean };
+
+/** How responses are asked for and read. */
+export interface Codec<T extends KubeObject> {
+  acceptList: string;
+  acceptWatch: string;
+  readPage(body: Buffer): ListPage<T>;
+  /** Returns the reader of one watch's chunks, which throws an `ApiError` at an ERROR event. */
+  readEvents(onEvent: (event: WatchEvent<T>) => void): (chunk: Buffer) => void;
+}
+
+interface JsonList<T> {
+  items: T[] | null;
+  metadata: { resourceVersion: string; continue?: string; shardInfo?: { selector: string } };
+}
+
+type JsonEvent<T> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: T }
+  | { type: 'BOOKMARK'; object: { metadata: { resourceVersion: string; annotations?: Record<string, string> } } }
+  | { type: 'ERROR'; object: Status };
+
+const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
+
+/** Decodes every object in full, as client-go's and client-node's informers do. */
+export function jsonCodec<T extends KubeObject>(): Codec<T> {
+  return {
+    acceptList: 'application/json',
+    acceptWatch: 'application/json',
+    readPage(body) {
+      const { items, metadata } = JSON.parse(body.toString()) as JsonList<T>;
+      return {
+        items: items ?? [],
+        resourceVersion: metadata.resourceVersion,
+        continueToken: metadata.continue === '' ? undefined : metadata.continue,
+        acknowledgedSelector: metadata.shardInfo?.selector,
+      };
+    },
+    readEvents: (onEvent) => splitLines((line) => onEvent(watchEvent(JSON.parse(line.toString()) as JsonEvent<T>))),
+  };
+}
+
+export function acceptMetadata(kind: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): string {
+  return `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+}
+
+/** Asks the server to leave out everything but metadata. */
+export function metadataCodec(): Codec<KubeObject> {
+  return {
+    ...jsonCodec(),
+    acceptList: acceptMetadata('PartialObjectMetadataList'),
+    acceptWatch: acceptMetadata('PartialObjectMetadata'),
+  };
+}
+
+function watchEvent<T>(event: JsonEvent<T>): WatchEvent<T> {
+  if (event.type === 'ERROR') throw new ApiError(event.object);
+  if (event.type !== 'BOOKMARK') return event;
+  const { resourceVersion, annotations } = event.object.metadata;
+  return { type: 'BOOKMARK', resourceVersion, endsInitialEvents: annotations?.[INITIAL_EVENTS_END] === 'true' };
+}

@@ -1,0 +1,50 @@
+import { connect, type Socket } from 'node:net';
+import { buildConnector } from 'undici';
+import type { CredentialCache } from './credential-cache.js';
+import type { Credentials, ServerAddress } from './endpoint.js';
+
+/**
+ * Opens TLS connections and counts what arrives on them. The count is taken under TLS, where it equals the kernel's;
+ * a TLS socket's own count is of decrypted bytes.
+ */
+export class CountingConnector {
+  readonly #address: ServerAddress;
+  readonly #credentials: CredentialCache;
+  readonly #open = new Set<Socket>();
+  #closedBytes = 0;
+
+  constructor(address: ServerAddress, credentials: CredentialCache) {
+    this.#address = address;
+    this.#credentials = credentials;
+  }
+
+  get bytesReceived(): number {
+    let bytes = this.#closedBytes;
+    for (const socket of this.#open) bytes += socket.bytesRead;
+    return bytes;
+  }
+
+  readonly connect: buildConnector.connector = (options, callback) => {
+    this.#credentials
+      .get()
+      .then((credentials) => this.#secure(options, credentials, callback))
+      .catch((error: unknown) => callback(error as Error, null));
+  };
+
+  #secure(options: buildConnector.Options, { cert, key }: Credentials, callback: buildConnector.Callback): void {
+    const { ca, tlsServerName, insecureSkipTlsVerify } = this.#address;
+    const handshake = buildConnector({ ca, cert, key, rejectUnauthorized: !insecureSkipTlsVerify });
+    const httpSocket = this.#dial(options);
+    handshake({ ...options, servername: tlsServerName ?? options.servername, httpSocket }, callback);
+  }
+
+  #dial({ hostname, port }: buildConnector.Options): Socket {
+    const socket = connect({ host: hostname, port: Number(port || 443), noDelay: true, keepAlive: true });
+    this.#open.add(socket);
+    socket.once('close', () => {
+      this.#open.delete(socket);
+      this.#closedBytes += socket.bytesRead;
+    });
+    return socket;
+  }
+}

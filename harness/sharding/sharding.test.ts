@@ -1,0 +1,56 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ringPosition } from './hash.js';
+import { contains, equalRange, equalRangeIndex, RING_SIZE } from './ranges.js';
+import { formatSelector } from './selector.js';
+import { equalShard, owns } from './shard.js';
+
+const seeded = { seed: 5866 };
+const counts = fc.integer({ min: 1, max: 1000 });
+
+test.each([
+  ['', 0xcbf29ce484222325n],
+  ['default', 0xebada5168620c5fen],
+  ['kube-system', 0xdf65c7bc1d82b35en],
+  ['aaaaaaaa-bbbb-cccc-dddd-eeeeeeeeeeee', 0x93754b7248a00eb9n],
+])('hashes %j as the API server does', (text, position) => {
+  expect(ringPosition(text)).toBe(position);
+});
+
+test('equal ranges tile the ring, and their edges map back to their index', () => {
+  fc.assert(
+    fc.property(counts, (count) => {
+      let next = 0n;
+      for (let index = 0; index < count; index++) {
+        const range = equalRange(index, count);
+        expect(range.start).toBe(next);
+        expect([range.start, range.end - 1n].map((edge) => equalRangeIndex(edge, count))).toEqual([index, index]);
+        expect(contains(range, range.end)).toBe(false);
+        next = range.end;
+      }
+      expect(next).toBe(RING_SIZE);
+    }),
+    { ...seeded, numRuns: 20 },
+  );
+});
+
+test('every object belongs to exactly one equal shard', () => {
+  fc.assert(
+    fc.property(counts, fc.uuid(), (count, uid) => {
+      const shards = Array.from({ length: count }, (_, index) => equalShard('uid', index, count));
+      expect(shards.filter((shard) => owns(shard, { uid }))).toHaveLength(1);
+    }),
+    seeded,
+  );
+});
+
+test('a cluster-scoped object hashes as the empty namespace', () => {
+  expect(owns(equalShard('namespace', 3, 4), { uid: 'any' })).toBe(true);
+});
+
+test('spells bounds with 16 digits, and the end of the ring with 17', () => {
+  expect(formatSelector({ key: 'namespace', ranges: [equalRange(0, 4), equalRange(3, 4)] })).toBe(
+    "shardRange(object.metadata.namespace, '0x0000000000000000', '0x4000000000000000') || " +
+      "shardRange(object.metadata.namespace, '0xc000000000000000', '0x10000000000000000')",
+  );
+});
