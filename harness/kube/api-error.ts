@@ -4,6 +4,7 @@ export interface Status {
   reason?: string;
   message?: string;
   details?: { retryAfterSeconds?: number };
+  metadata?: { continue?: string };
 }
 
 /** The server answered, and the answer was no. */
@@ -12,12 +13,15 @@ export class ApiError extends Error {
   readonly code: number;
   readonly reason: string | undefined;
   readonly retryAfterSeconds: number | undefined;
+  /** With the 410 of an expired page: where to go on, for a reader that can do without a consistent list. */
+  readonly continueToken: string | undefined;
 
-  constructor({ code = 500, reason, message = 'no message', details }: Status) {
+  constructor({ code = 500, reason, message = 'no message', details, metadata }: Status) {
     super(`HTTP ${code}: ${message}`);
     this.code = code;
     this.reason = reason;
     this.retryAfterSeconds = details?.retryAfterSeconds;
+    this.continueToken = metadata?.continue;
   }
 }
 

@@ -34,10 +34,12 @@ const IDLE_CONNECTION_MS = 60_000;
 
 /** HTTP/1.1 to one API server. It never retries: what a failure means is the caller's business. */
 export class KubeClient implements AsyncDisposable {
-  readonly #pool: Pool;
+  readonly #createPool: () => Pool;
+  readonly #pools = new Map<string | undefined, Pool>();
   readonly #pathPrefix: string;
   readonly #credentials: CredentialCache;
   readonly #connector: CountingConnector;
+  #disposed = false;
 
   constructor(endpoint: Endpoint | RefreshingEndpoint, { connections }: ClientOptions = {}) {
     const url = new URL(endpoint.server);
@@ -45,11 +47,12 @@ export class KubeClient implements AsyncDisposable {
     this.#pathPrefix = url.pathname.replace(/\/$/, '');
     this.#credentials = new CredentialCache(endpoint);
     this.#connector = new CountingConnector(endpoint, this.#credentials);
-    this.#pool = new Pool(url.origin, {
-      connections,
-      connect: this.#connector.connect,
-      keepAliveTimeout: IDLE_CONNECTION_MS,
-    });
+    this.#createPool = () =>
+      new Pool(url.origin, {
+        connections,
+        connect: this.#connector.connect,
+        keepAliveTimeout: IDLE_CONNECTION_MS,
+      });
   }
 
   /** As the kernel counts them: with TLS and HTTP framing, before decompression. */
@@ -70,7 +73,7 @@ export class KubeClient implements AsyncDisposable {
   /** Resolves when the body has ended. Rejects with an `ApiError` unless the status is 2xx. */
   async stream(request: KubeRequest, sink: BodySink): Promise<void> {
     const { method = 'GET', path, query, body, signal } = request;
-    const { headers } = await this.#credentials.get();
+    const { headers, cert } = await this.#credentials.get();
     signal?.throwIfAborted();
     const silenceLimitMs = request.longRunning ? 0 : SILENCE_LIMIT_MS;
     return new Promise((resolve, reject) => {
@@ -79,7 +82,7 @@ export class KubeClient implements AsyncDisposable {
         if (error) reject(error);
         else resolve();
       });
-      this.#pool.dispatch(
+      this.#poolFor(cert).dispatch(
         {
           method,
           path: this.#pathPrefix + path + queryString(query),
@@ -93,8 +96,17 @@ export class KubeClient implements AsyncDisposable {
     });
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#pool.destroy();
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#disposed = true;
+    await Promise.all([...this.#pools.values()].map((pool) => pool.destroy()));
+  }
+
+  // The server checks a connection's certificate at every request, so a renewed one needs new connections.
+  #poolFor(cert: string | undefined): Pool {
+    if (this.#disposed) throw new Error('The client is closed.');
+    let pool = this.#pools.get(cert);
+    if (!pool) this.#pools.set(cert, (pool = this.#createPool()));
+    return pool;
   }
 }
 

@@ -2,6 +2,7 @@ import { connect, type Socket } from 'node:net';
 import { buildConnector } from 'undici';
 import type { CredentialCache } from './credential-cache.js';
 import type { Credentials, ServerAddress } from './endpoint.js';
+import { openTunnel, type Target } from './tunnel.js';
 
 /**
  * Opens TLS connections and counts what arrives on them. The count is taken under TLS, where it equals the kernel's;
@@ -31,15 +32,20 @@ export class CountingConnector {
       .catch((error: unknown) => callback(error as Error, null));
   };
 
-  #secure(options: buildConnector.Options, { cert, key }: Credentials, callback: buildConnector.Callback): void {
-    const { ca, tlsServerName, insecureSkipTlsVerify } = this.#address;
+  async #secure(
+    options: buildConnector.Options,
+    { cert, key }: Credentials,
+    callback: buildConnector.Callback,
+  ): Promise<void> {
+    const { ca, tlsServerName, insecureSkipTlsVerify, proxyUrl } = this.#address;
     const handshake = buildConnector({ ca, cert, key, rejectUnauthorized: !insecureSkipTlsVerify });
-    const httpSocket = this.#dial(options);
+    const target = { host: options.hostname, port: Number(options.port || 443) };
+    const httpSocket = proxyUrl ? await openTunnel(proxyUrl, target, (proxy) => this.#dial(proxy)) : this.#dial(target);
     handshake({ ...options, servername: tlsServerName ?? options.servername, httpSocket }, callback);
   }
 
-  #dial({ hostname, port }: buildConnector.Options): Socket {
-    const socket = connect({ host: hostname, port: Number(port || 443), noDelay: true, keepAlive: true });
+  #dial({ host, port }: Target): Socket {
+    const socket = connect({ host, port, noDelay: true, keepAlive: true });
     this.#open.add(socket);
     socket.once('close', () => {
       this.#open.delete(socket);

@@ -5,6 +5,8 @@ export interface ServerAddress {
   ca?: string | undefined;
   tlsServerName?: string | undefined;
   insecureSkipTlsVerify?: boolean | undefined;
+  /** An `http`, `https` or `socks5` proxy to tunnel through. It may hold a password. */
+  proxyUrl?: string | undefined;
 }
 
 export interface Credentials {

@@ -11,6 +11,7 @@ export async function endpointFromKubeConfig(config: KubeConfig): Promise<Refres
     ca: pem((await requestOptions(config)).ca),
     tlsServerName: cluster.tlsServerName,
     insecureSkipTlsVerify: cluster.skipTLSVerify,
+    proxyUrl: cluster.proxyUrl,
     credentials: async () => credentialsOf(await requestOptions(config)),
   };
 }
