@@ -5,6 +5,7 @@ export default defineConfig({
   oxc: { target: 'es2023' },
   test: {
     include: ['{harness,scripts}/**/*.test.ts'],
+    globalSetup: 'harness/cluster/fixtures/global-setup.ts',
     // Tests start real servers and hold them to a write rate, so they must not compete for cores.
     fileParallelism: false,
     testTimeout: 180_000,

@@ -1,0 +1,90 @@
+import { constants, cp, rm } from 'node:fs/promises';
+import type { Workspace } from '../../process/workspace.js';
+import type { ClusterDescription } from '../../run/envelope.js';
+import type { Binaries } from '../binaries/find.js';
+import { createIdentities, type Identities } from '../identities.js';
+import type { ClusterProvider, ControlPlane, Preparation } from '../provider.js';
+import { sideOf } from '../side.js';
+import { STANDING_FLAGS, type LocalApiServer, type ServerSpec } from './api-server.js';
+import { createSecrets } from './secrets.js';
+import { Servers } from './servers.js';
+import type { Setup } from './setup.js';
+
+export interface LocalControlPlane extends ControlPlane {
+  /** One for each side. Each can be killed, and started again on its port. */
+  readonly servers: readonly LocalApiServer[];
+}
+
+const DIFFERENCES = [
+  'The API servers, etcd and the clients share one machine and talk over loopback: no network delay, and shared cores.',
+  'etcd is a single member that does not sync to disk.',
+  'There are no nodes, scheduler, controller manager or webhooks, so the API servers have no other load.',
+];
+
+/** Real kube-apiservers and etcd as child processes. etcd is seeded once, and every start gets a copy of its folder. */
+export class LocalCluster implements ClusterProvider {
+  readonly supportsTwins = true;
+  readonly disposable = true;
+  readonly #base: Omit<Setup, 'secrets'>;
+  #prepared: { setup: Setup; seedDirectory: string; identities: Identities } | undefined;
+
+  constructor(workspace: Workspace, binaries: Binaries, apiServerFlags: readonly string[]) {
+    this.#base = { workspace, binaries, apiServerFlags };
+  }
+
+  async prepare(preparation: Preparation, signal: AbortSignal): Promise<ClusterDescription> {
+    const { workspace, binaries, apiServerFlags } = this.#base;
+    const setup = { ...this.#base, secrets: await createSecrets(await workspace.folder('secrets')) };
+    const seedDirectory = await workspace.folder('etcd-seed');
+    await using servers = await Servers.start(setup, seedDirectory, [{ gate: false }], signal);
+    const [{ endpoint }] = servers.apiServers as [LocalApiServer];
+    try {
+      this.#prepared = {
+        setup,
+        seedDirectory,
+        identities: await createIdentities(endpoint, preparation.resource, signal),
+      };
+      await preparation.seed(endpoint);
+    } finally {
+      // A server's death explains more than the failed request that it caused.
+      servers.broken.throwIfAborted();
+    }
+    await servers.stopCleanly();
+    return {
+      kind: 'local',
+      name: 'local control plane',
+      serverVersion: binaries.version,
+      apiServerFlags: [...STANDING_FLAGS, ...apiServerFlags],
+      differences: DIFFERENCES,
+    };
+  }
+
+  start(gates: readonly boolean[], signal: AbortSignal): Promise<LocalControlPlane> {
+    return this.startServers(
+      gates.map((gate) => ({ gate })),
+      signal,
+    );
+  }
+
+  async startServers(specs: readonly ServerSpec[], signal: AbortSignal): Promise<LocalControlPlane> {
+    if (!this.#prepared) throw new Error('The cluster has not been prepared.');
+    const { setup, seedDirectory, identities } = this.#prepared;
+    const dataDirectory = await setup.workspace.folder('etcd');
+    await cp(seedDirectory, dataDirectory, { recursive: true, mode: constants.COPYFILE_FICLONE });
+    const servers = await Servers.start(setup, dataDirectory, specs, signal);
+    return {
+      servers: servers.apiServers,
+      sides: servers.apiServers.map((server) => sideOf(server, identities)),
+      broken: servers.broken,
+      etcdPid: servers.etcd.process.pid,
+      async [Symbol.asyncDispose]() {
+        await servers[Symbol.asyncDispose]();
+        await rm(dataDirectory, { recursive: true, force: true });
+      },
+    };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this.#prepared) await rm(this.#prepared.seedDirectory, { recursive: true, force: true });
+  }
+}

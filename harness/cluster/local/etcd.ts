@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import type { ManagedProcess } from '../../process/workspace.js';
+import { retryUntil } from '../readiness.js';
+import { freePort } from './ports.js';
+import { LOOPBACK } from './secrets.js';
+import type { Setup } from './setup.js';
+
+export interface Etcd {
+  process: ManagedProcess;
+  port: number;
+}
+
+const QUOTA_BYTES = 64 * 2 ** 30;
+
+export async function spawnEtcd({ workspace, binaries, secrets }: Setup, dataDirectory: string): Promise<Etcd> {
+  const port = await freePort();
+  const peerUrl = `https://${LOOPBACK}:${await freePort()}`;
+  const flags = [
+    `--data-dir=${dataDirectory}`,
+    `--listen-client-urls=https://${LOOPBACK}:${port}`,
+    `--advertise-client-urls=https://${LOOPBACK}:${port}`,
+    `--listen-peer-urls=${peerUrl}`,
+    `--initial-advertise-peer-urls=${peerUrl}`,
+    `--initial-cluster=default=${peerUrl}`,
+    ...['--', '--peer-'].flatMap((prefix) => [
+      `${prefix}client-cert-auth`,
+      `${prefix}trusted-ca-file=${secrets.files.ca}`,
+      `${prefix}cert-file=${secrets.files.cert}`,
+      `${prefix}key-file=${secrets.files.key}`,
+    ]),
+    // The disk's noise is not what is being measured.
+    '--unsafe-no-fsync',
+    `--quota-backend-bytes=${QUOTA_BYTES}`,
+    // Even a lone member waits out an election, by default for up to a second.
+    '--heartbeat-interval=40',
+    '--election-timeout=200',
+    '--log-level=error',
+  ];
+  // etcd reads any ETCD_* variable as a flag.
+  return { process: workspace.spawn('etcd', binaries.etcd, flags, { inheritEnv: false }), port };
+}
+
+/** Enough for API servers to start: their connections queue until etcd serves, but a refusal costs them a second. */
+export async function waitUntilListening({ port }: Etcd, signal: AbortSignal): Promise<void> {
+  await retryUntil(
+    'etcd to listen',
+    async () => {
+      const socket = connect({ host: LOOPBACK, port });
+      await once(socket, 'connect');
+      socket.destroy();
+    },
+    signal,
+  );
+}

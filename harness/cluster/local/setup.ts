@@ -1,0 +1,11 @@
+import type { Workspace } from '../../process/workspace.js';
+import type { Binaries } from '../binaries/find.js';
+import type { Secrets } from './secrets.js';
+
+/** What every control plane of one run has in common. */
+export interface Setup {
+  workspace: Workspace;
+  binaries: Binaries;
+  secrets: Secrets;
+  apiServerFlags: readonly string[];
+}

@@ -1,0 +1,102 @@
+import { rmSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CannotRunError, messageOf } from './errors.js';
+import { ManagedProcess, type SpawnOptions } from './managed-process.js';
+import { birthmark, pidNamespace } from './os-process.js';
+import { addEntry, WORKSPACE_PREFIX, type External } from './record.js';
+
+export type { ManagedProcess };
+
+const DISPOSAL_DEADLINE_MS = 10_000;
+const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
+
+/** A run's private folder and its processes. Nothing in it outlives disposal, or `cleanStrays` after a SIGKILL. */
+export class Workspace implements AsyncDisposable {
+  readonly directory: string;
+  readonly #children = new Set<ManagedProcess>();
+  readonly #externals = new Set<External>();
+  #disposed = false;
+
+  static async create(): Promise<Workspace> {
+    try {
+      return new Workspace(await mkdtemp(resolve(tmpdir(), WORKSPACE_PREFIX)));
+    } catch (error) {
+      throw new CannotRunError(`Cannot make a temporary folder (${messageOf(error)}). Set TMPDIR to a writable one.`);
+    }
+  }
+
+  private constructor(directory: string) {
+    this.directory = directory;
+    const { pid } = process;
+    addEntry(directory, { type: 'owner', pid, birthmark: birthmark(pid), pidNamespace: pidNamespace() });
+    process.once('exit', this.#abandon);
+  }
+
+  /** A new, empty, private folder. */
+  folder(name: string): Promise<string> {
+    return mkdtemp(join(this.directory, `${name}-`));
+  }
+
+  spawn(name: string, command: string, args: readonly string[], options: SpawnOptions = {}): ManagedProcess {
+    if (this.#disposed) throw new Error(`Cannot start ${name}: the run has ended.`);
+    const child = new ManagedProcess(name, command, args, options);
+    const { pid } = child;
+    if (pid === undefined) return child;
+    this.#children.add(child);
+    const forget = addEntry(this.directory, { type: 'process', name, pid, birthmark: birthmark(pid) });
+    void child.exited.then(() => {
+      this.#children.delete(child);
+      forget();
+    });
+    return child;
+  }
+
+  /** Runs a program to its end and gives its stdout. Any exit code but 0 is a `CannotRunError`. */
+  async run(
+    name: string,
+    command: string,
+    args: readonly string[],
+    { signal, ...options }: Omit<SpawnOptions, 'onStdout'> & { signal: AbortSignal },
+  ): Promise<string> {
+    signal.throwIfAborted();
+    let stdout = '';
+    const child = this.spawn(name, command, args, { ...options, onStdout: (text) => (stdout += text) });
+    const kill = (): void => child.signal('SIGKILL');
+    signal.addEventListener('abort', kill);
+    const exit = await child.exited;
+    signal.removeEventListener('abort', kill);
+    signal.throwIfAborted();
+    if (exit.code !== 0) throw new CannotRunError(child.explain(exit));
+    return stdout;
+  }
+
+  /** Leaves `external` for `cleanStrays`, unless the function returned is called once it has been dealt with. */
+  track(external: External): () => void {
+    const forget = addEntry(this.directory, { type: 'external', ...external });
+    this.#externals.add(external);
+    return () => {
+      this.#externals.delete(external);
+      forget();
+    };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#disposed = true;
+    await Promise.race([
+      Promise.all([...this.#children].map((child) => child.stop('SIGKILL'))),
+      sleep(DISPOSAL_DEADLINE_MS, undefined, { ref: false }),
+    ]);
+    // The record is the only way to find what could not be removed.
+    if (this.#children.size + this.#externals.size === 0) await rm(this.directory, REMOVAL);
+    process.off('exit', this.#abandon);
+  }
+
+  /** For an exit that skips disposal, such as an uncaught error. */
+  readonly #abandon = (): void => {
+    for (const child of this.#children) child.signal('SIGKILL');
+    if (this.#externals.size === 0) rmSync(this.directory, REMOVAL);
+  };
+}
