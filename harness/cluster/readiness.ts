@@ -13,6 +13,7 @@ export async function retryUntil<Value>(
   attempt: () => Promise<Value>,
   signal: AbortSignal,
   deadlineSeconds = DEADLINE_SECONDS,
+  pollMs = POLL_MS,
 ): Promise<Value> {
   const deadlineMs = performance.now() + deadlineSeconds * 1000;
   for (;;) {
@@ -24,7 +25,7 @@ export async function retryUntil<Value>(
         throw new CannotRunError(`Gave up waiting for ${what} after ${deadlineSeconds} s: ${messageOf(error)}`);
       }
     }
-    await sleep(POLL_MS);
+    await sleep(pollMs);
   }
 }
 

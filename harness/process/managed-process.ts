@@ -9,7 +9,11 @@ export interface SpawnOptions {
   cwd?: string | undefined;
   /** Written to stdin, which stays open: its end tells the child that the coordinator has gone. */
   input?: string | undefined;
-  onStdout?: ((text: string) => void) | undefined;
+}
+
+interface Plumbing {
+  closeStdin?: boolean;
+  onStdout?: (text: string) => void;
 }
 
 export interface Exit {
@@ -40,8 +44,8 @@ export class ManagedProcess implements AsyncDisposable {
   #running = true;
   #disposed = false;
 
-  constructor(name: string, command: string, args: readonly string[], options: SpawnOptions) {
-    const { env, inheritEnv = true, cwd, input, onStdout } = options;
+  constructor(name: string, command: string, args: readonly string[], options: SpawnOptions & Plumbing) {
+    const { env = {}, inheritEnv = true, cwd, input, closeStdin, onStdout } = options;
     const child = execa(command, args, {
       env,
       extendEnv: inheritEnv,
@@ -56,6 +60,7 @@ export class ManagedProcess implements AsyncDisposable {
     child.stderr.setEncoding('utf8').on('data', this.#keep);
     if (onStdout) child.stdout.on('data', onStdout);
     if (input !== undefined) child.stdin.write(input);
+    if (closeStdin) child.stdin.end();
 
     child.once('exit', () => {
       this.signal('SIGKILL');

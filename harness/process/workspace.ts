@@ -10,6 +10,12 @@ import { addEntry, WORKSPACE_PREFIX, type External } from './record.js';
 
 export type { ManagedProcess };
 
+/** Here stdin is closed after `input`. */
+interface RunOptions extends SpawnOptions {
+  signal?: AbortSignal | undefined;
+  deadlineMs?: number | undefined;
+}
+
 const DISPOSAL_DEADLINE_MS = 10_000;
 const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
 
@@ -41,36 +47,29 @@ export class Workspace implements AsyncDisposable {
   }
 
   spawn(name: string, command: string, args: readonly string[], options: SpawnOptions = {}): ManagedProcess {
-    if (this.#disposed) throw new Error(`Cannot start ${name}: the run has ended.`);
-    const child = new ManagedProcess(name, command, args, options);
-    const { pid } = child;
-    if (pid === undefined) return child;
-    this.#children.add(child);
-    const forget = addEntry(this.directory, { type: 'process', name, pid, birthmark: birthmark(pid) });
-    void child.exited.then(() => {
-      this.#children.delete(child);
-      forget();
-    });
-    return child;
+    return this.#start(name, command, args, options);
   }
 
   /** Runs a program to its end and gives its stdout. Any exit code but 0 is a `CannotRunError`. */
-  async run(
-    name: string,
-    command: string,
-    args: readonly string[],
-    { signal, ...options }: Omit<SpawnOptions, 'onStdout'> & { signal: AbortSignal },
-  ): Promise<string> {
-    signal.throwIfAborted();
+  async run(name: string, command: string, args: readonly string[], options: RunOptions = {}): Promise<string> {
+    const { signal, deadlineMs } = options;
+    signal?.throwIfAborted();
     let stdout = '';
-    const child = this.spawn(name, command, args, { ...options, onStdout: (text) => (stdout += text) });
+    const child = this.#start(name, command, args, {
+      ...options,
+      closeStdin: true,
+      onStdout: (text) => (stdout += text),
+    });
+    const deadline = deadlineMs === undefined ? undefined : AbortSignal.timeout(deadlineMs);
     const kill = (): void => child.signal('SIGKILL');
-    signal.addEventListener('abort', kill);
+    for (const limit of [signal, deadline]) limit?.addEventListener('abort', kill);
     const exit = await child.exited;
-    signal.removeEventListener('abort', kill);
-    signal.throwIfAborted();
-    if (exit.code !== 0) throw new CannotRunError(child.explain(exit));
-    return stdout;
+    signal?.removeEventListener('abort', kill);
+    signal?.throwIfAborted();
+    if (exit.code === 0) return stdout;
+    throw new CannotRunError(
+      child.explain(deadline?.aborted ? { ...exit, description: 'did not finish in time' } : exit),
+    );
   }
 
   /** Leaves `external` for `cleanStrays`, unless the function returned is called once it has been dealt with. */
@@ -92,6 +91,20 @@ export class Workspace implements AsyncDisposable {
     // The record is the only way to find what could not be removed.
     if (this.#children.size + this.#externals.size === 0) await rm(this.directory, REMOVAL);
     process.off('exit', this.#abandon);
+  }
+
+  #start(...parameters: ConstructorParameters<typeof ManagedProcess>): ManagedProcess {
+    const [name] = parameters;
+    if (this.#disposed) throw new Error(`Cannot start ${name}: the run has ended.`);
+    const child = new ManagedProcess(...parameters);
+    const { pid } = child;
+    if (pid === undefined) return child;
+    this.#children.add(child);
+    void child.exited.then(() => this.#children.delete(child));
+    // On a full disk this throws, and disposal still has the child.
+    const forget = addEntry(this.directory, { type: 'process', name, pid, birthmark: birthmark(pid) });
+    void child.exited.then(forget);
+    return child;
   }
 
   /** For an exit that skips disposal, such as an uncaught error. */

@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import semver from 'semver';
 import { CannotRunError } from '../../process/errors.js';
 import type { ClusterContext } from '../context.js';
-import { DEFAULT_VERSION, FIRST_VERSION_WITH_GATE, GATE, type KubernetesVersion } from '../versions.js';
+import { DEFAULT_VERSION, WITH_GATE, type KubernetesVersion } from '../versions.js';
 import { buildPrograms, hasGoFor, readPins, type Pins } from './build.js';
 import { findCached, SERVER_PROGRAMS } from './cache.js';
 import { installArchive, listArchives } from './envtest.js';
+import { inspect, type Binaries } from './inspect.js';
 
 export interface BinaryOptions {
   kubernetes?: KubernetesVersion | undefined;
@@ -14,40 +14,20 @@ export interface BinaryOptions {
   binaries?: string | undefined;
 }
 
-export interface Binaries {
-  apiServer: string;
-  etcd: string;
-  /** As kube-apiserver gives it: v1.37.2. */
-  version: string;
-}
-
 type Context = Pick<ClusterContext, 'workspace' | 'notify'>;
-
-const HAS_GATE = `>=${FIRST_VERSION_WITH_GATE}`;
 
 /** From the user's folder, the cache, a Go build or the envtest archive: the first of these that can give them. */
 export async function findBinaries(options: BinaryOptions, context: Context, signal: AbortSignal): Promise<Binaries> {
   const given = options.binaries ?? process.env.KUBEBUILDER_ASSETS;
   const folder = resolve(given || (await obtain(options.kubernetes, context, signal)));
-  const source = options.binaries ? '--binaries' : 'KUBEBUILDER_ASSETS';
-  const remedy = given ? `Point ${source} at another folder, or leave it out.` : 'Delete that folder.';
-
-  const missing = SERVER_PROGRAMS.filter((program) => !existsSync(join(folder, program)));
-  if (missing.length > 0) throw new CannotRunError(`${folder} has no ${missing.join(' and no ')}. ${remedy}`);
-
-  const apiServer = join(folder, 'kube-apiserver');
-  const answer = await context.workspace.run(apiServer, apiServer, ['--version'], { signal });
-  const version = /^Kubernetes (v\S+)/.exec(answer)?.[1] ?? 'of no known version';
-  const isIn = (range: string): boolean => semver.satisfies(semver.coerce(version) ?? '', range);
-  if (!isIn(HAS_GATE)) {
-    throw new CannotRunError(
-      `${apiServer} is ${version}, and ${GATE} needs ${FIRST_VERSION_WITH_GATE} or later. ${remedy}`,
-    );
+  try {
+    return await inspect(folder, options.kubernetes, context.workspace, signal);
+  } catch (error) {
+    if (!(error instanceof CannotRunError)) throw error;
+    const source = options.binaries ? '--binaries' : 'KUBEBUILDER_ASSETS';
+    const remedy = given ? `Point ${source} at another folder, or leave it out.` : `Delete ${folder} and try again.`;
+    throw new CannotRunError(`${error.message}\n${remedy}`);
   }
-  if (options.kubernetes && !isIn(options.kubernetes)) {
-    throw new CannotRunError(`${apiServer} is ${version}, but --kubernetes asks for ${options.kubernetes}. ${remedy}`);
-  }
-  return { apiServer, etcd: join(folder, 'etcd'), version };
 }
 
 async function obtain(named: KubernetesVersion | undefined, context: Context, signal: AbortSignal): Promise<string> {
@@ -62,10 +42,10 @@ async function obtain(named: KubernetesVersion | undefined, context: Context, si
   }
 
   try {
-    return await download(wanted, named ?? HAS_GATE, context, signal);
+    return await download(wanted, named ?? WITH_GATE, context, signal);
   } catch (error) {
     if (!(error instanceof CannotRunError)) throw error;
-    const earlier = named ? undefined : await findCached(HAS_GATE);
+    const earlier = named ? undefined : await findCached(WITH_GATE);
     if (!earlier) throw new CannotRunError(`${error.message} ${otherWays(pins)}`);
     context.notify(`${error.message} Using ${earlier} in place of Kubernetes ${wanted}.`);
     return earlier;

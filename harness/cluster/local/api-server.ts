@@ -1,17 +1,16 @@
 import type { Endpoint } from '../../kube/endpoint.js';
 import { CannotRunError } from '../../process/errors.js';
 import type { ManagedProcess } from '../../process/workspace.js';
-import type { ApiServer } from '../provider.js';
+import type { OwnedServer, ServerSpec } from '../owned.js';
 import { waitUntilReady } from '../readiness.js';
+import { flagHint, refusalIn } from '../refusal.js';
 import { gateFlag } from '../versions.js';
 import { LOOPBACK } from './secrets.js';
 import type { Setup } from './setup.js';
 
-export interface ServerSpec {
+export interface LocalServerSpec extends Omit<ServerSpec, 'gate'> {
   /** Undefined passes no flag, for a server that predates the gate. */
   gate: boolean | undefined;
-  /** Beside the scenario's. */
-  flags?: readonly string[] | undefined;
   /** A kube-apiserver other than the cluster's own. */
   program?: string | undefined;
 }
@@ -27,7 +26,7 @@ interface Placement {
 export const STANDING_FLAGS = ['--authorization-mode=RBAC', '--disable-admission-plugins=ServiceAccount'];
 
 /** A port, and the kube-apiserver that is on it for now. */
-export class LocalApiServer implements ApiServer {
+export class LocalApiServer implements OwnedServer {
   readonly name: string;
   readonly endpoint: Endpoint;
   readonly #setup: Setup;
@@ -47,7 +46,7 @@ export class LocalApiServer implements ApiServer {
   }
 
   /** Spawns at once, and resolves when the server is ready. */
-  async start(spec: ServerSpec, signal: AbortSignal): Promise<void> {
+  async start(spec: LocalServerSpec, signal: AbortSignal): Promise<void> {
     if (this.#process) throw new Error(`${this.name} is already running.`);
     const { workspace, binaries, apiServerFlags } = this.#setup;
     const chosenFlags = [...apiServerFlags, ...(spec.flags ?? [])];
@@ -64,7 +63,6 @@ export class LocalApiServer implements ApiServer {
     child.crashed.addEventListener('abort', () => this.#placement.onCrash(child.crashed.reason));
   }
 
-  /** SIGKILL, as planned: the control plane does not count as broken. */
   async kill(): Promise<void> {
     await this.#process?.stop('SIGKILL');
     this.#process = undefined;
@@ -96,10 +94,6 @@ export class LocalApiServer implements ApiServer {
 }
 
 async function startFailure(child: ManagedProcess, chosenFlags: string[]): Promise<CannotRunError> {
-  const complaint = /^Error: (.+)$|"command failed" err="(.+)"$/m.exec(child.outputTail());
-  const cause = complaint
-    ? `${child.name} refused to start: ${complaint[1] ?? complaint[2] ?? ''}`
-    : child.explain(await child.exited);
-  const hint = chosenFlags.length > 0 ? `\nCheck cluster.apiServerFlags: ${chosenFlags.join(' ')}` : '';
-  return new CannotRunError(cause + hint);
+  const cause = refusalIn(child.name, child.outputTail()) ?? child.explain(await child.exited);
+  return new CannotRunError(cause + flagHint(chosenFlags));
 }

@@ -1,17 +1,18 @@
 import { constants, cp, rm } from 'node:fs/promises';
+import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
 import type { Workspace } from '../../process/workspace.js';
 import type { ClusterDescription } from '../../run/envelope.js';
-import type { Binaries } from '../binaries/find.js';
+import type { Binaries } from '../binaries/inspect.js';
 import { createIdentities, type Identities } from '../identities.js';
-import type { ClusterProvider, ControlPlane, Preparation } from '../provider.js';
+import type { OwnedCluster, OwnedControlPlane } from '../owned.js';
+import type { Preparation } from '../provider.js';
 import { sideOf } from '../side.js';
-import { STANDING_FLAGS, type LocalApiServer, type ServerSpec } from './api-server.js';
+import { STANDING_FLAGS, type LocalApiServer, type LocalServerSpec } from './api-server.js';
 import { createSecrets } from './secrets.js';
 import { Servers } from './servers.js';
 import type { Setup } from './setup.js';
 
-export interface LocalControlPlane extends ControlPlane {
-  /** One for each side. Each can be killed, and started again on its port. */
+export interface LocalControlPlane extends OwnedControlPlane {
   readonly servers: readonly LocalApiServer[];
 }
 
@@ -22,7 +23,7 @@ const DIFFERENCES = [
 ];
 
 /** Real kube-apiservers and etcd as child processes. etcd is seeded once, and every start gets a copy of its folder. */
-export class LocalCluster implements ClusterProvider {
+export class LocalCluster implements OwnedCluster {
   readonly supportsTwins = true;
   readonly disposable = true;
   readonly #base: Omit<Setup, 'secrets'>;
@@ -66,25 +67,28 @@ export class LocalCluster implements ClusterProvider {
     );
   }
 
-  async startServers(specs: readonly ServerSpec[], signal: AbortSignal): Promise<LocalControlPlane> {
+  async startServers(specs: readonly LocalServerSpec[], signal: AbortSignal): Promise<LocalControlPlane> {
     if (!this.#prepared) throw new Error('The cluster has not been prepared.');
     const { setup, seedDirectory, identities } = this.#prepared;
-    const dataDirectory = await setup.workspace.folder('etcd');
+    await using stack = new AsyncDisposableStack();
+    const dataDirectory = stack.adopt(await setup.workspace.folder('etcd'), removeFolder);
     await cp(seedDirectory, dataDirectory, { recursive: true, mode: constants.COPYFILE_FICLONE });
-    const servers = await Servers.start(setup, dataDirectory, specs, signal);
+    const servers = stack.use(await Servers.start(setup, dataDirectory, specs, signal));
+    const owned = stack.move();
     return {
       servers: servers.apiServers,
       sides: servers.apiServers.map((server) => sideOf(server, identities)),
       broken: servers.broken,
       etcdPid: servers.etcd.process.pid,
-      async [Symbol.asyncDispose]() {
-        await servers[Symbol.asyncDispose]();
-        await rm(dataDirectory, { recursive: true, force: true });
-      },
+      [Symbol.asyncDispose]: () => owned.disposeAsync(),
     };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.#prepared) await rm(this.#prepared.seedDirectory, { recursive: true, force: true });
+    if (this.#prepared) await removeFolder(this.#prepared.seedDirectory);
   }
+}
+
+function removeFolder(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true });
 }

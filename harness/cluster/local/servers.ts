@@ -1,5 +1,5 @@
 import { CannotRunError, messageOf } from '../../process/errors.js';
-import { LocalApiServer, type ServerSpec } from './api-server.js';
+import { LocalApiServer, type LocalServerSpec } from './api-server.js';
 import { spawnEtcd, waitUntilListening, type Etcd } from './etcd.js';
 import { freePort } from './ports.js';
 import type { Setup } from './setup.js';
@@ -14,7 +14,7 @@ export class Servers implements AsyncDisposable {
   static async start(
     setup: Setup,
     dataDirectory: string,
-    specs: readonly ServerSpec[],
+    specs: readonly LocalServerSpec[],
     signal: AbortSignal,
   ): Promise<Servers> {
     const servers = new Servers(await spawnEtcd(setup, dataDirectory));
@@ -47,7 +47,7 @@ export class Servers implements AsyncDisposable {
     await Promise.all([this.#killApiServers(), this.etcd.process.stop('SIGKILL')]);
   }
 
-  async #startApiServers(setup: Setup, specs: readonly ServerSpec[], signal: AbortSignal): Promise<void> {
+  async #startApiServers(setup: Setup, specs: readonly LocalServerSpec[], signal: AbortSignal): Promise<void> {
     const failed = new AbortController();
     const starting = AbortSignal.any([signal, this.broken, failed.signal]);
     const planned = await Promise.all(specs.map(async (spec) => ({ spec, port: await freePort() })));

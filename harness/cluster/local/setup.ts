@@ -1,5 +1,5 @@
 import type { Workspace } from '../../process/workspace.js';
-import type { Binaries } from '../binaries/find.js';
+import type { Binaries } from '../binaries/inspect.js';
 import type { Secrets } from './secrets.js';
 
 /** What every control plane of one run has in common. */
