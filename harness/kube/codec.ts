@@ -23,9 +23,10 @@ export interface Codec<T extends KubeObject> {
   readEvents(onEvent: (event: WatchEvent<T>) => void): (chunk: Buffer) => void;
 }
 
-interface JsonList<T> {
-  items: T[] | null;
-  metadata: { resourceVersion: string; continue?: string; shardInfo?: { selector: string } };
+export interface ListMetadata {
+  resourceVersion: string;
+  continue?: string;
+  shardInfo?: { selector: string };
 }
 
 type JsonEvent<T> =
@@ -41,15 +42,10 @@ export function jsonCodec<T extends KubeObject>(): Codec<T> {
     acceptList: 'application/json',
     acceptWatch: 'application/json',
     readPage(body) {
-      const { items, metadata } = JSON.parse(body.toString()) as JsonList<T>;
-      return {
-        items: items ?? [],
-        resourceVersion: metadata.resourceVersion,
-        continueToken: metadata.continue === '' ? undefined : metadata.continue,
-        acknowledgedSelector: metadata.shardInfo?.selector,
-      };
+      const { items, metadata } = JSON.parse(body.toString()) as { items: T[] | null; metadata: ListMetadata };
+      return listPage(items ?? [], metadata);
     },
-    readEvents: (onEvent) => splitLines((line) => onEvent(watchEvent(JSON.parse(line.toString()) as JsonEvent<T>))),
+    readEvents: (onEvent) => splitLines((line) => onEvent(readJsonEvent(line))),
   };
 }
 
@@ -66,7 +62,17 @@ export function metadataCodec(): Codec<KubeObject> {
   };
 }
 
-function watchEvent<T>(event: JsonEvent<T>): WatchEvent<T> {
+export function listPage<T>(items: T[], metadata: ListMetadata): ListPage<T> {
+  return {
+    items,
+    resourceVersion: metadata.resourceVersion,
+    continueToken: metadata.continue === '' ? undefined : metadata.continue,
+    acknowledgedSelector: metadata.shardInfo?.selector,
+  };
+}
+
+export function readJsonEvent<T>(line: Buffer): WatchEvent<T> {
+  const event = JSON.parse(line.toString()) as JsonEvent<T>;
   if (event.type === 'ERROR') throw new ApiError(event.object);
   if (event.type !== 'BOOKMARK') return event;
   const { resourceVersion, annotations } = event.object.metadata;

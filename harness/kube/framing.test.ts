@@ -1,0 +1,99 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ApiError } from './api-error.js';
+import { jsonCodec } from './codec.js';
+import { identityCodec, readIdentity } from './identity-codec.js';
+
+const seeded = { seed: Number(process.env.FUZZ_SEED ?? 5866), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
+const text = fc.string({
+  unit: fc.oneof(fc.constantFrom(...'"\\{}[],:\n'), fc.string({ unit: 'grapheme', maxLength: 1 })),
+});
+const decoyKey = fc.oneof(fc.constantFrom('uid', 'name', 'metadata', 'resourceVersion', 'items', 'type'), text);
+const decoy = fc.dictionary(decoyKey, fc.oneof(text, fc.jsonValue({ maxDepth: 2 })), { maxKeys: 3 });
+
+const shuffled = (record) =>
+  record.chain((value) => {
+    const entries = Object.entries(value);
+    return fc.shuffledSubarray(entries, { minLength: entries.length }).map(Object.fromEntries);
+  });
+const metadata = shuffled(
+  fc.record(
+    { uid: text, name: text, namespace: text, resourceVersion: text, labels: decoy, ownerReferences: fc.array(decoy) },
+    { requiredKeys: ['uid', 'name', 'resourceVersion'] },
+  ),
+);
+const object = shuffled(fc.record({ data: decoy, metadata, spec: fc.jsonValue({ maxDepth: 2 }) }));
+const event = shuffled(fc.record({ type: fc.constantFrom('ADDED', 'MODIFIED', 'DELETED'), object }));
+const identityOf = ({ metadata: { uid, name, namespace, resourceVersion } }) => ({
+  metadata: { uid, name, namespace, resourceVersion },
+});
+
+function readInChunks(codec, bytes, cuts) {
+  const events = [];
+  const read = codec.readEvents((each) => events.push(each));
+  const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
+  for (let index = 1; index < edges.length; index++) read(bytes.subarray(edges[index - 1], edges[index]));
+  return events;
+}
+
+test('a watch reads the same wherever its chunks are cut, in full or as identities', () => {
+  fc.assert(
+    fc.property(fc.array(event, { maxLength: 4 }), fc.array(fc.nat(), { maxLength: 40 }), (events, cuts) => {
+      const bytes = Buffer.from(events.map((each) => `${JSON.stringify(each)}\n`).join(''));
+      expect(JSON.stringify(readInChunks(jsonCodec(), bytes, cuts))).toBe(JSON.stringify(events));
+      expect(readInChunks(identityCodec(), bytes, cuts)).toEqual(
+        events.map(({ type, object }) => ({ type, object: identityOf(object) })),
+      );
+    }),
+    seeded,
+  );
+});
+
+test('a page reads as a full parse does, in any key order and with any indentation', () => {
+  const list = shuffled(
+    fc.record({
+      items: fc.option(fc.array(object, { maxLength: 4 })),
+      kind: text,
+      metadata: fc.record({ resourceVersion: text, continue: text, shardInfo: fc.record({ selector: text }) }),
+    }),
+  );
+  fc.assert(
+    fc.property(list, fc.nat(2), (page, indent) => {
+      const body = Buffer.from(JSON.stringify(page, null, indent));
+      const full = jsonCodec().readPage(body);
+      expect(identityCodec().readPage(body)).toEqual({ ...full, items: full.items.map(identityOf) });
+    }),
+    seeded,
+  );
+});
+
+test('a truncated page is an error, never a shorter list', () => {
+  fc.assert(
+    fc.property(fc.array(object, { maxLength: 3 }), fc.nat(), (items, cut) => {
+      const body = Buffer.from(JSON.stringify({ metadata: { resourceVersion: '1' }, items }));
+      expect(() => identityCodec().readPage(body.subarray(0, cut % body.length))).toThrow(SyntaxError);
+    }),
+    seeded,
+  );
+});
+
+test('arbitrary bytes end in a result or a syntax error', () => {
+  const junk = fc.array(fc.constantFrom(...'{}[]",:\\ a1', '"metadata"', '"uid"', '"items"'), { maxLength: 30 });
+  fc.assert(
+    fc.property(junk, (pieces) => {
+      for (const read of [readIdentity, identityCodec().readPage]) {
+        try {
+          read(Buffer.from(pieces.join('')));
+        } catch (error) {
+          expect(error).toBeInstanceOf(SyntaxError);
+        }
+      }
+    }),
+    seeded,
+  );
+});
+
+test.each([jsonCodec, identityCodec])('%o throws the status of an ERROR event', (codec) => {
+  const line = Buffer.from('{"type":"ERROR","object":{"code":410,"message":"too old"}}\n');
+  expect(() => readInChunks(codec(), line, [])).toThrow(new ApiError({ code: 410, message: 'too old' }));
+});
