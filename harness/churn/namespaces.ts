@@ -1,0 +1,30 @@
+import { hasCode } from '../kube/api-error.js';
+import type { KubeClient } from '../kube/client.js';
+import { collectionPath, NAMESPACES } from '../kube/resource.js';
+import { ringPosition } from '../sharding/hash.js';
+import { equalRangeIndex } from '../sharding/ranges.js';
+import { forEachConcurrently } from './concurrently.js';
+
+/**
+ * One name in each of `count` equal ranges of the ring. Plain numbering would not do: names that differ only at the
+ * end hash close together, and `ns-0` to `ns-99` all fall in one of four shards.
+ */
+export function spreadNamespaces(count: number, suffix: string): string[] {
+  const names = new Map<number, string>();
+  for (let candidate = 0; names.size < count; candidate++) {
+    const name = `team-${candidate}-${suffix}`;
+    const range = equalRangeIndex(ringPosition(name), count);
+    if (!names.has(range)) names.set(range, name);
+  }
+  return [...names.values()];
+}
+
+export async function createNamespaces(client: KubeClient, names: string[], signal: AbortSignal): Promise<void> {
+  await forEachConcurrently(names.length, async (index) => {
+    const body = { metadata: { name: names[index] } };
+    await client.bytes({ method: 'POST', path: collectionPath(NAMESPACES), body, signal }).catch((error: unknown) => {
+      // A scenario may name one that every cluster has, such as `default`.
+      if (!hasCode(error, 409)) throw error;
+    });
+  });
+}

@@ -1,0 +1,75 @@
+import { nowMs } from './time.js';
+
+export interface Pace {
+  ratePerSecond: number;
+  /** Without it, pacing goes on until the signal aborts. */
+  seconds?: number | undefined;
+}
+
+export interface Paced {
+  startMs: number;
+  /** The later of the planned end and the last answer. */
+  endMs: number;
+  /** More than were sent, if the sender fell behind for good. */
+  planned: number;
+}
+
+// Bounds memory and connections when the server cannot keep up. Writes beyond it wait, and their latency shows it.
+const MAX_IN_FLIGHT = 128;
+// How long after the planned end late writes are still sent.
+const GRACE_MS = 1000;
+
+/**
+ * Calls `send` open-loop: each planned time is computed from the start, so a slow answer delays no other write and
+ * lateness never adds up. Resolves when every call has settled.
+ */
+export async function pace(
+  { ratePerSecond, seconds = Infinity }: Pace,
+  send: (plannedMs: number) => Promise<void>,
+  signal: AbortSignal,
+): Promise<Paced> {
+  const startMs = nowMs();
+  const intervalMs = 1000 / ratePerSecond;
+  const plannedEndMs = startMs + seconds * 1000;
+  const total = Math.ceil(seconds * ratePerSecond);
+  const { promise, wake } = alarm();
+  let sent = 0;
+  let inFlight = 0;
+  let failure: Error | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  const settled = (): void => {
+    inFlight--;
+    if (timer === undefined) tick();
+  };
+  const failed = (error: unknown): void => {
+    failure ??= error as Error;
+    settled();
+  };
+  const tick = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    const now = nowMs();
+    const givenUp = signal.aborted || failure !== undefined || now > plannedEndMs + GRACE_MS;
+    while (!givenUp && sent < total && inFlight < MAX_IN_FLIGHT && startMs + sent * intervalMs <= now) {
+      inFlight++;
+      send(startMs + sent++ * intervalMs).then(settled, failed);
+    }
+    const nextMs = sent < total ? startMs + sent * intervalMs : plannedEndMs;
+    if (!givenUp && nextMs > now) timer = setTimeout(tick, Math.ceil(nextMs - now));
+    else if (inFlight === 0) wake();
+  };
+
+  signal.addEventListener('abort', tick);
+  tick();
+  await promise;
+  signal.removeEventListener('abort', tick);
+  if (failure) throw failure;
+  return { startMs, endMs: nowMs(), planned: signal.aborted ? sent : total };
+}
+
+function alarm(): { promise: Promise<void>; wake: () => void } {
+  let wake = (): void => undefined;
+  const promise = new Promise<void>((resolve) => (wake = resolve));
+  return { promise, wake };
+}
