@@ -1,0 +1,54 @@
+import { KubeClient } from '../kube/client.js';
+import type { Endpoint } from '../kube/endpoint.js';
+import { processCpuSeconds, processPeakBytes } from './os.js';
+import { sumIfComplete } from './samples.js';
+import { scrape, type Scrape } from './scrape.js';
+
+interface MeteredServer {
+  name: string;
+  endpoint: Endpoint;
+  pid?: number | undefined;
+}
+
+/** Reads the API servers of one arm: from the OS where it can, and otherwise from each server's own metrics. */
+export class ServerMeter implements AsyncDisposable {
+  readonly #servers: (MeteredServer & { client: KubeClient })[];
+  readonly #signal: AbortSignal;
+
+  constructor(servers: readonly MeteredServer[], signal: AbortSignal) {
+    this.#servers = servers.map((server) => ({ ...server, client: new KubeClient(server.endpoint) }));
+    this.#signal = signal;
+  }
+
+  get names(): string[] {
+    return this.#servers.map(({ name }) => name);
+  }
+
+  scrape(): Promise<(Scrape | undefined)[]> {
+    return Promise.all(this.#servers.map(({ client }) => scrape(client, this.#signal)));
+  }
+
+  /** Free for the servers, so it may be sampled inside a window. */
+  osCpuSeconds(): number | undefined {
+    return sumIfComplete(this.#servers.map(({ pid }) => processCpuSeconds(pid)));
+  }
+
+  /** For the edges of a window only, since it may scrape. */
+  async cpuSeconds(): Promise<number | undefined> {
+    return this.osCpuSeconds() ?? sumIfComplete((await this.scrape()).map((scraped) => scraped?.cpuSeconds));
+  }
+
+  peakBytes(): number | undefined {
+    return sumIfComplete(this.#servers.map(({ pid }) => processPeakBytes(pid)));
+  }
+
+  /** Only for servers that the harness started. */
+  async forceCollection(): Promise<void> {
+    const request = { path: '/debug/pprof/heap', query: { gc: 1 }, signal: this.#signal };
+    await Promise.all(this.#servers.map(({ client }) => client.bytes(request)));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.#servers.map(({ client }) => client[Symbol.asyncDispose]()));
+  }
+}
