@@ -1,0 +1,15 @@
+import type { ReplicaApi } from './replica-service.js';
+import type { Service } from './serve.js';
+import type { WriterApi } from './writer-service.js';
+
+export interface WorkerApis {
+  replica: ReplicaApi;
+  writer: WriterApi;
+}
+export type WorkerKind = keyof WorkerApis;
+
+/** Loaded on demand, so that a worker's memory holds only its own code. */
+export const SERVICES: Record<WorkerKind, (scratchFolder: string) => Promise<Service>> = {
+  replica: async (scratchFolder) => (await import('./replica-service.js')).replicaService(scratchFolder),
+  writer: async () => (await import('./writer-service.js')).writerService(),
+};

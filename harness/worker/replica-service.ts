@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { Counter, Gauge, Registry } from 'prom-client';
+import type { InformerStats } from '../controller/informer.js';
+import { jsonCodec } from '../kube/codec.js';
+import type { ObjectMeta } from '../kube/resource.js';
+import type { ListRequest } from '../measure/list-latency.js';
+import { ownCpuSeconds, ownPeakBytes } from '../measure/os.js';
+import { digestOf } from '../measure/snapshot.js';
+import { Trace, type TracePoint } from '../measure/trace.js';
+import { configured } from './protocol.js';
+import { Replica, type Listing } from './replica.js';
+import type { Service } from './serve.js';
+
+/** Totals since the replica started. Null is a figure that this kind of replica cannot give. */
+export interface ReplicaReading {
+  bytesReceived: number;
+  cpuSeconds: number | null;
+  peakBytes: number | null;
+  objects: number;
+  stats: InformerStats;
+}
+
+export interface ReplicaApi {
+  /** Starts the replica, and answers when it holds its first list. */
+  sync(request: ListRequest): Promise<Listing>;
+  read(): ReplicaReading;
+  /** Heap and external memory after a collection. */
+  settledBytes(): number | null;
+  /** Starts a trace of bytes received, expires the watch, and answers when the replica has listed again. */
+  expire(): Promise<Listing & { expired: boolean }>;
+  stopTrace(): TracePoint[];
+  digest(): string;
+  objects(): ObjectMeta[];
+  history(): ReturnType<Replica['history']>;
+}
+
+export function replicaService(scratchFolder: string): Service<ReplicaApi> {
+  let replica: Replica | undefined;
+  let trace: Trace | undefined;
+  const calls: ReplicaApi = {
+    sync(request) {
+      replica = new Replica(request, jsonCodec(), join(scratchFolder, `deliveries-${randomUUID()}`));
+      return replica.sync(new AbortController().signal);
+    },
+    read() {
+      const { bytesReceived, objectCount, stats } = configured(replica);
+      return { bytesReceived, cpuSeconds: ownCpuSeconds(), peakBytes: ownPeakBytes(), objects: objectCount, stats };
+    },
+    settledBytes() {
+      if (!globalThis.gc) return null;
+      // Buffers that one collection frees are only counted as free after the next.
+      globalThis.gc();
+      globalThis.gc();
+      const { heapUsed, external } = process.memoryUsage();
+      return heapUsed + external;
+    },
+    expire() {
+      trace = new Trace(() => configured(replica).bytesReceived);
+      return configured(replica).expire();
+    },
+    stopTrace: () => configured(trace).stop(),
+    digest: () => digestOf(configured(replica).objects()),
+    objects: () => configured(replica).objects(),
+    history: () => configured(replica).history(),
+  };
+  return { calls, registry: replicaMetrics(() => replica) };
+}
+
+const COUNTERS: [name: string, help: string, read: (replica: Replica) => number][] = [
+  ['received_bytes', 'Bytes received from the API server.', ({ bytesReceived }) => bytesReceived],
+  ['received_objects', 'Objects received in lists and events.', ({ stats }) => stats.objectsReceived],
+  ['foreign_objects', 'Objects received from outside the shard, and dropped.', ({ stats }) => stats.foreignObjects],
+  ['lists', 'Lists started.', ({ stats }) => stats.listsStarted],
+  ['reconnects', 'Watches resumed without a list.', ({ stats }) => stats.reconnects],
+  ['expirations', 'Answers of 410 Gone.', ({ stats }) => stats.expirations],
+  ['stalls', 'Watches ended for their silence.', ({ stats }) => stats.stalls],
+];
+
+function replicaMetrics(current: () => Replica | undefined): Registry {
+  const registry = new Registry();
+  for (const [name, help, read] of COUNTERS) {
+    new Counter({
+      name: `shardbench_informer_${name}_total`,
+      help,
+      registers: [registry],
+      collect() {
+        const replica = current();
+        this.reset();
+        if (replica) this.inc(read(replica));
+      },
+    });
+  }
+  new Gauge({
+    name: 'shardbench_informer_objects',
+    help: 'Objects in the store.',
+    registers: [registry],
+    collect() {
+      this.set(current()?.objectCount ?? 0);
+    },
+  });
+  return registry;
+}
