@@ -1,0 +1,51 @@
+// Rough costs of a comparison, fitted to runs on two cores. They set the time left and refuse what cannot fit; no
+// report uses them.
+import { availableParallelism } from 'node:os';
+import { sum } from '../measure/samples.js';
+import { ARMS, copiesSent, replicaCount, type ArmName } from '../scenario/arms.js';
+import type { Scenario } from '../scenario/schema.js';
+import { historyWrites } from './trial/sync.js';
+
+export interface Estimate {
+  setUpSeconds: number;
+  trialSeconds: number;
+  totalSeconds: number;
+  memoryBytes: number;
+  diskBytes: number;
+}
+
+const MB = 1e6;
+const WRITES_PER_SECOND = 700;
+const LISTED_BYTES_PER_SECOND = 70 * MB;
+
+/** `ownServers` is false for a cluster whose servers run elsewhere. */
+export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServers: boolean): Estimate {
+  const { objects, churn, replicas, trials, steadySeconds } = scenario;
+  const dataBytes = objects.count * objects.size;
+  const processes = sum(arms.map((arm) => replicaCount(arm, replicas)));
+  // Listed twice by every replica, three times for latency, and once for the restart.
+  const copiesListed = sum(arms.map((arm) => copiesSent(arm, replicas) * (2 + 4 / replicaCount(arm, replicas))));
+  // A rate beyond the machine makes the run invalid, not larger.
+  const rate = Math.min(churn.rate, WRITES_PER_SECOND * availableParallelism());
+  const setUpSeconds = 4 + objects.count / WRITES_PER_SECOND;
+  const trialSeconds =
+    7 +
+    0.15 * processes +
+    1.3 * steadySeconds +
+    historyWrites(scenario) / WRITES_PER_SECOND +
+    ((copiesListed + 2 * arms.length) * dataBytes) / LISTED_BYTES_PER_SECOND;
+
+  const writtenBytes = (historyWrites(scenario) + rate * trialSeconds) * objects.size;
+  // A watch cache holds 75 s of events, and Go's heap grows to twice what is live.
+  const serverBytes = 300 * MB + 9 * dataBytes + 5 * Math.min(writtenBytes, 75 * rate * objects.size);
+  const replicaBytes = (arm: ArmName): number =>
+    replicaCount(arm, replicas) * (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + 4 * dataBytes;
+  const etcdBytes = 100 * MB + 2 * (dataBytes + writtenBytes);
+  return {
+    setUpSeconds,
+    trialSeconds,
+    totalSeconds: setUpSeconds + trials * trialSeconds,
+    memoryBytes: 350 * MB + sum(arms.map(replicaBytes)) + (ownServers ? etcdBytes + arms.length * serverBytes : 0),
+    diskBytes: ownServers ? 400 * MB + 4 * dataBytes + 2 * writtenBytes : 0,
+  };
+}

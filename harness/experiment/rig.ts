@@ -1,0 +1,60 @@
+import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
+import { createNamespaces } from '../churn/namespaces.js';
+import { workloadOf, type Workload } from '../churn/workload.js';
+import { openCluster, type ClusterOptions } from '../cluster/open.js';
+import type { ClusterProvider } from '../cluster/provider.js';
+import { localLauncher } from '../fleet/local-launcher.js';
+import { KubeClient } from '../kube/client.js';
+import type { Endpoint } from '../kube/endpoint.js';
+import { Workspace } from '../process/workspace.js';
+import type { ClusterDescription } from '../run/envelope.js';
+import type { Scenario } from '../scenario/schema.js';
+import type { Progress } from './progress.js';
+import { supervise } from './supervise.js';
+
+/** What lasts for a whole run: a cluster that holds the scenario's objects, ready to be started for each trial. */
+export interface Rig extends AsyncDisposable {
+  scenario: Scenario;
+  workload: Workload;
+  workspace: Workspace;
+  provider: ClusterProvider;
+  cluster: ClusterDescription;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export interface RigRequest {
+  scenario: Scenario;
+  clusterOptions: ClusterOptions;
+  /** The gate states that trials will ask for. */
+  gates: boolean[];
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export async function buildRig({ scenario, clusterOptions, gates, progress, signal }: RigRequest): Promise<Rig> {
+  await using stack = new AsyncDisposableStack();
+  const workspace = stack.use(await Workspace.create());
+  const workload = workloadOf(scenario);
+  progress.step('Preparing the cluster');
+  const notify = (message: string): void => progress.notify(message);
+  const provider = stack.use(await openCluster(clusterOptions, { workspace, scenario, notify }, signal));
+  const basics = { scenario, workload, workspace, progress, signal };
+  const preparation = { gates, resource: workload.resource, seed: (admin: Endpoint) => seed(basics, admin) };
+  const cluster = await provider.prepare(preparation, signal);
+  const owned = stack.move();
+  return { ...basics, provider, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}
+
+type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'progress' | 'signal'>;
+
+function seed({ scenario, workload, workspace, progress, signal }: Seeding, admin: Endpoint): Promise<void> {
+  progress.step(`Creating ${scenario.objects.count.toLocaleString('en')} ${workload.resource.plural}`);
+  return supervise([signal], async (supervision) => {
+    await using client = new KubeClient(admin);
+    await createNamespaces(client, workload.namespaces, supervision.signal);
+    await using writer = await localLauncher(workspace, supervision)('writer', 'the writer');
+    await writer.api.configure({ workload, targets: [admin], inventory: { version: 0, objects: [] }, seed: 0 });
+    await writer.api.burst('create', scenario.objects.count);
+  });
+}

@@ -1,0 +1,92 @@
+import { nowMs } from '../../churn/time.js';
+import type { Scrape } from '../../measure/scrape.js';
+import type { ArmName } from '../../scenario/arms.js';
+import type { ReplicaReading } from '../../worker/replica-service.js';
+import { audit, type Audited } from './audit.js';
+import { measureLists } from './lists.js';
+import { inTurn, together, underChurn, type Stage } from './stage.js';
+import { measureSteady, type Steady } from './steady.js';
+import { measureStorm, type Storm } from './storm.js';
+import { syncAndWarm, type Synced } from './sync.js';
+
+/** Everything seen of one arm in one trial, before it is reduced to metrics. */
+export interface Observation {
+  arm: ArmName;
+  target: number;
+  serverNames: string[];
+  scrapesBefore: (Scrape | undefined)[];
+  synced: Synced;
+  steady: Steady;
+  settledBytes: (number | null)[];
+  listSeconds: number[];
+  restartSeconds: number;
+  storm: Storm;
+  /** Read before the audit, whose lists and records are no part of the load. */
+  last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
+  audited: Audited;
+  scrapesAfter: (Scrape | undefined)[];
+  seconds: number;
+}
+
+export interface TrialPlan {
+  index: number;
+  /** How long the slowest storm of earlier trials took. */
+  slowestStormSeconds: number | undefined;
+  announce(phase: string): void;
+}
+
+// Room for a storm that is slower than those before it, and for the collection that follows one.
+const STORM_WINDOW_MARGIN = 1.2;
+const MIN_STORM_WINDOW_SECONDS = 0.5;
+
+export async function observe(stage: Stage, plan: TrialPlan): Promise<Observation[]> {
+  const { churn, steadySeconds } = stage.rig.scenario;
+  const startMs = nowMs();
+  const scrapesBefore = await together(stage, ({ servers }) => servers.scrape());
+
+  plan.announce('sync');
+  const synced = await syncAndWarm(stage);
+
+  plan.announce('steady churn');
+  const steady = await measureSteady(stage, churn.rate, steadySeconds);
+  const settledBytes = await together(stage, ({ fleet }) => fleet.each((replica) => replica.settledBytes()));
+
+  const disturbed = await underChurn(stage, async () => {
+    plan.announce('list latency');
+    const listSeconds = await inTurn(stage, (arm) => measureLists(stage, arm, plan.index));
+    plan.announce('replica restart');
+    const restartSeconds = await inTurn(stage, ({ fleet }) => fleet.restart(plan.index));
+    plan.announce('relist storm');
+    const expectedSeconds = plan.slowestStormSeconds ?? Math.max(...synced.map(({ seconds }) => seconds));
+    const windowSeconds = Math.max(MIN_STORM_WINDOW_SECONDS, STORM_WINDOW_MARGIN * expectedSeconds);
+    return {
+      listSeconds,
+      restartSeconds,
+      storm: await inTurn(stage, (arm) => measureStorm(stage, arm, windowSeconds)),
+    };
+  });
+
+  plan.announce('audit');
+  const last = await together(stage, async ({ fleet, servers }) => ({
+    replicas: await fleet.read(),
+    serverPeakBytes: servers.peakBytes(),
+  }));
+  const audited = await audit(stage);
+  const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
+
+  const byPhase = { scrapesBefore, synced, steady, settledBytes, ...disturbed, last, audited, scrapesAfter };
+  const seconds = (nowMs() - startMs) / 1000;
+  return stage.arms.map(({ name, target, servers }) => ({
+    ...column(byPhase, target),
+    arm: name,
+    target,
+    serverNames: servers.names,
+    seconds,
+  }));
+}
+
+type Column<Table> = { [Key in keyof Table]: Table[Key] extends (infer Cell)[] ? Cell : never };
+
+function column<Table extends Record<string, unknown[]>>(table: Table, index: number): Column<Table> {
+  return Object.fromEntries(Object.entries(table).map(([key, row]) => [key, row[index]])) as Column<Table>;
+}

@@ -1,0 +1,105 @@
+import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
+import type { ControlPlane, Side } from '../../cluster/provider.js';
+import { Fleet } from '../../fleet/fleet.js';
+import type { Launch, Supervision } from '../../fleet/launcher.js';
+import { localLauncher } from '../../fleet/local-launcher.js';
+import { startAll } from '../../fleet/start-all.js';
+import { KubeClient } from '../../kube/client.js';
+import type { ListRequest } from '../../measure/list-latency.js';
+import { ServerMeter } from '../../measure/server-meter.js';
+import { takeSnapshot, type Snapshot } from '../../measure/snapshot.js';
+import { ARMS, replicaCount, type ArmName } from '../../scenario/arms.js';
+import type { Remote } from '../../worker/protocol.js';
+import type { WriterApi } from '../../worker/writer-service.js';
+import type { Rig } from '../rig.js';
+import { supervise } from '../supervise.js';
+
+export interface StagedArm {
+  name: ArmName;
+  /** Its side of the control plane, which is also the writer's number for it. */
+  target: number;
+  servers: ServerMeter;
+  fleet: Fleet;
+}
+
+/** A fresh control plane with a writer, and each arm's replicas started but not yet listing. */
+export interface Stage {
+  rig: Rig;
+  plane: ControlPlane;
+  arms: StagedArm[];
+  writer: Remote<WriterApi>;
+  /** The objects before any write on this stage. */
+  start: Snapshot;
+  snapshot(): Promise<Snapshot>;
+  /** Aborts on an interrupt, or when any process of the stage ends unplanned. */
+  signal: AbortSignal;
+}
+
+/** Two arms run as twins. Everything on the stage is gone when this settles. */
+export async function onStage<Result>(
+  rig: Rig,
+  armNames: readonly ArmName[],
+  perform: (stage: Stage) => Promise<Result>,
+): Promise<Result> {
+  const gates = armNames.map((name) => ARMS[name].gate);
+  await using plane = await rig.provider.start(gates, rig.signal);
+  return await supervise([rig.signal, plane.broken], async (supervision) => {
+    await using stack = new AsyncDisposableStack();
+    return await perform(await setStage(rig, plane, armNames, supervision, stack));
+  });
+}
+
+async function setStage(
+  rig: Rig,
+  plane: ControlPlane,
+  armNames: readonly ArmName[],
+  supervision: Supervision,
+  stack: InstanceType<typeof AsyncDisposableStack>,
+): Promise<Stage> {
+  const { signal } = supervision;
+  const { workload } = rig;
+  const launch = localLauncher(rig.workspace, supervision);
+  const sideOf = (target: number): Side => plane.sides[target] as Side;
+  const writer = stack.use(await launch('writer', 'the writer'));
+  const fleets = await startAll(armNames.map((name, target) => startFleet(rig, name, sideOf(target), launch)));
+  const arms = armNames.map((name, target) => ({
+    name,
+    target,
+    servers: stack.use(new ServerMeter(sideOf(target).servers, signal)),
+    fleet: stack.use(fleets[target] as Fleet),
+  }));
+
+  const admin = stack.use(new KubeClient(sideOf(0).admin));
+  const snapshot = (): Promise<Snapshot> => takeSnapshot(admin, workload, signal);
+  const start = await snapshot();
+  const targets = plane.sides.map((side) => side.writer);
+  // The version differs whenever the data does, so names never collide with those that an earlier writer left.
+  await writer.api.configure({ workload, targets, inventory: start, seed: start.version });
+  return { rig, plane, arms, writer: writer.api, start, snapshot, signal };
+}
+
+function startFleet({ scenario, workload }: Rig, arm: ArmName, side: Side, launch: Launch): Promise<Fleet> {
+  const count = replicaCount(arm, scenario.replicas);
+  const { wire, key } = scenario;
+  const shared = { endpoint: side.replica, resource: workload.resource, wire, key, filtering: ARMS[arm].filtering };
+  const requests = Array.from({ length: count }, (_, index): ListRequest => ({ ...shared, index, count }));
+  return Fleet.start(requests, ({ index }) => launch('replica', `replica ${index} of ${arm}`));
+}
+
+export function together<Result>(stage: Stage, action: (arm: StagedArm) => Promise<Result>): Promise<Result[]> {
+  return Promise.all(stage.arms.map(action));
+}
+
+/** For phases that compete for cores. */
+export async function inTurn<Result>(stage: Stage, action: (arm: StagedArm) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const arm of stage.arms) results.push(await action(arm));
+  return results;
+}
+
+/** Keeps the scenario's writes going while `action` runs. */
+export async function underChurn<Result>({ writer, rig }: Stage, action: () => Promise<Result>): Promise<Result> {
+  const churning = writer.churn({ ratePerSecond: rig.scenario.churn.rate });
+  const [result] = await Promise.all([action().finally(() => writer.stop()), churning]);
+  return result;
+}

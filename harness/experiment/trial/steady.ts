@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { nowMs } from '../../churn/time.js';
+import { ownCpuSeconds, processCpuSeconds } from '../../measure/os.js';
+import { growth, sum, sumIfComplete } from '../../measure/samples.js';
+import type { Scrape } from '../../measure/scrape.js';
+import type { ArmTrial } from '../../run/comparison.js';
+import type { ReplicaReading } from '../../worker/replica-service.js';
+import { together, type Stage } from './stage.js';
+
+export interface Steady {
+  startMs: number;
+  endMs: number;
+  /** When the replicas were read. What reached them later is missing from their figures. */
+  closedMs: number;
+  serverCores: number | undefined;
+  replicas: { bytesPerSecond: number; cores: number | undefined; events: number }[];
+  evidence: ArmTrial['steady'];
+  firstFailure: string | undefined;
+}
+
+const QUIET_MS = 50;
+const MAX_DRAIN_MS = 2000;
+
+/**
+ * One window for all arms. It opens on an idle cluster and closes when its last write is answered, so that no work
+ * crosses its edges and twins get exactly the same.
+ */
+export async function measureSteady(stage: Stage, ratePerSecond: number, plannedSeconds: number): Promise<Steady[]> {
+  if (stage.rig.provider.disposable) await together(stage, ({ servers }) => servers.forceCollection());
+  const scrapesBefore = await together(stage, ({ servers }) => servers.scrape());
+  const replicasBefore = await readWhenQuiet(stage);
+  const before = await readCpu(stage);
+  const churned = await stage.writer.churn({ ratePerSecond, seconds: plannedSeconds });
+  const after = await readCpu(stage);
+  const replicasAfter = await readWhenQuiet(stage);
+  const closedMs = nowMs();
+  const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
+
+  const { startMs, endMs, outcomes, firstFailure } = churned;
+  const seconds = (endMs - startMs) / 1000;
+  const cores = (cpuSeconds: number | undefined): number | undefined => cpuSeconds && cpuSeconds / seconds;
+  const unsent = churned.planned - sum(outcomes.flatMap((counts) => Object.values(counts)));
+  return stage.arms.map(({ target }) => {
+    const counts = outcomes[target] as (typeof outcomes)[number];
+    const scraped = (name: 'collections' | 'allocatedBytes'): number | null =>
+      growth(total(scrapesBefore[target], name), total(scrapesAfter[target], name)) ?? null;
+    return {
+      startMs,
+      endMs,
+      closedMs,
+      firstFailure,
+      serverCores: cores(growth(before.servers[target], after.servers[target])),
+      replicas: (replicasAfter[target] ?? []).map((reading, index) => {
+        const earlier = replicasBefore[target]?.[index] as ReplicaReading;
+        return {
+          bytesPerSecond: (reading.bytesReceived - earlier.bytesReceived) / seconds,
+          cores: cores(growth(earlier.cpuSeconds, reading.cpuSeconds)),
+          events: reading.stats.watchEvents - earlier.stats.watchEvents,
+        };
+      }),
+      evidence: {
+        seconds,
+        writes: { planned: sum(Object.values(counts)) + Math.round(unsent / outcomes.length), ...counts },
+        achievedRate: sum(outcomes.map(({ acknowledged }) => acknowledged)) / seconds,
+        collections: scraped('collections'),
+        allocatedBytes: scraped('allocatedBytes'),
+        otherCores: {
+          etcd: cores(growth(before.etcd, after.etcd)) ?? null,
+          writers: churned.cpuSeconds / seconds,
+          coordinator: (after.coordinator - before.coordinator) / seconds,
+        },
+      },
+    };
+  });
+}
+
+async function readCpu(
+  stage: Stage,
+): Promise<{ servers: (number | undefined)[]; etcd: number | undefined; coordinator: number }> {
+  return {
+    servers: await together(stage, ({ servers }) => servers.cpuSeconds()),
+    etcd: processCpuSeconds(stage.plane.etcdPid),
+    coordinator: ownCpuSeconds(),
+  };
+}
+
+/** Waits for the events in flight, so that each is counted in the window of its write. */
+async function readWhenQuiet(stage: Stage): Promise<ReplicaReading[][]> {
+  const deadlineMs = nowMs() + MAX_DRAIN_MS;
+  for (let lastEvents = -1; ;) {
+    const readings = await together(stage, ({ fleet }) => fleet.read());
+    const events = sum(readings.flat().map(({ stats }) => stats.objectsReceived));
+    if (events === lastEvents || nowMs() > deadlineMs) return readings;
+    lastEvents = events;
+    await sleep(QUIET_MS, undefined, { signal: stage.signal });
+  }
+}
+
+function total(scrapes: (Scrape | undefined)[] = [], name: 'collections' | 'allocatedBytes'): number | undefined {
+  return sumIfComplete(scrapes.map((scrape) => scrape?.[name]));
+}

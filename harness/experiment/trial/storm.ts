@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { nowMs } from '../../churn/time.js';
+import { machineIdleSeconds } from '../../measure/os.js';
+import { growth, sum, sumIfComplete } from '../../measure/samples.js';
+import { stormSeries } from '../../measure/storm-series.js';
+import { Trace } from '../../measure/trace.js';
+import type { ArmTrial } from '../../run/comparison.js';
+import type { ReplicaReading } from '../../worker/replica-service.js';
+import type { Stage, StagedArm } from './stage.js';
+
+export interface Storm {
+  startMs: number;
+  recoverySeconds: number;
+  serverCpuSeconds: number | undefined;
+  controllerCpuSeconds: number | undefined;
+  bytes: number;
+  evidence: ArmTrial['storm'];
+}
+
+/** Expires every replica's watch at once. Totals run until all have listed again, and for at least `minSeconds`. */
+export async function measureStorm(stage: Stage, { servers, fleet }: StagedArm, minSeconds: number): Promise<Storm> {
+  if (stage.rig.provider.disposable) await servers.forceCollection();
+  const before = await fleet.read();
+  const serverCpuBefore = await servers.cpuSeconds();
+  using cpu = new Trace(() => servers.osCpuSeconds());
+  using idle = new Trace(machineIdleSeconds);
+
+  const startMs = nowMs();
+  const listings = await fleet.each((replica) => replica.expire());
+  const recoveredMs = Math.max(...listings.map(({ endMs }) => endMs));
+  await sleep(Math.max(0, startMs + minSeconds * 1000 - nowMs()), undefined, { signal: stage.signal });
+  const endMs = nowMs();
+
+  const [serverCpuAfter, after] = await Promise.all([servers.cpuSeconds(), fleet.read()]);
+  const traces = { cpu: cpu.stop(), idle: idle.stop(), bytes: await fleet.each((replica) => replica.stopTrace()) };
+  return {
+    startMs,
+    recoverySeconds: (recoveredMs - startMs) / 1000,
+    serverCpuSeconds: growth(serverCpuBefore, serverCpuAfter),
+    controllerCpuSeconds: growth(cpuSecondsOf(before), cpuSecondsOf(after)),
+    bytes: bytesOf(after) - bytesOf(before),
+    evidence: {
+      windowSeconds: (endMs - startMs) / 1000,
+      expired: listings.filter(({ expired }) => expired).length,
+      ...stormSeries({ startMs, endMs }, traces, listings),
+    },
+  };
+}
+
+function cpuSecondsOf(readings: ReplicaReading[]): number | undefined {
+  return sumIfComplete(readings.map(({ cpuSeconds }) => cpuSeconds));
+}
+
+function bytesOf(readings: ReplicaReading[]): number {
+  return sum(readings.map(({ bytesReceived }) => bytesReceived));
+}
