@@ -12,11 +12,13 @@ interface MeteredServer {
 
 /** Reads the API servers of one arm: from the OS where it can, and otherwise from each server's own metrics. */
 export class ServerMeter implements AsyncDisposable {
-  readonly #servers: (MeteredServer & { client: KubeClient })[];
+  readonly #servers: readonly MeteredServer[];
+  readonly #clients: KubeClient[];
   readonly #signal: AbortSignal;
 
   constructor(servers: readonly MeteredServer[], signal: AbortSignal) {
-    this.#servers = servers.map((server) => ({ ...server, client: new KubeClient(server.endpoint) }));
+    this.#servers = servers;
+    this.#clients = servers.map(({ endpoint }) => new KubeClient(endpoint));
     this.#signal = signal;
   }
 
@@ -25,7 +27,7 @@ export class ServerMeter implements AsyncDisposable {
   }
 
   scrape(): Promise<(Scrape | undefined)[]> {
-    return Promise.all(this.#servers.map(({ client }) => scrape(client, this.#signal)));
+    return Promise.all(this.#clients.map((client) => scrape(client, this.#signal)));
   }
 
   /** Free for the servers, so it may be sampled inside a window. */
@@ -45,10 +47,10 @@ export class ServerMeter implements AsyncDisposable {
   /** Only for servers that the harness started. */
   async forceCollection(): Promise<void> {
     const request = { path: '/debug/pprof/heap', query: { gc: 1 }, signal: this.#signal };
-    await Promise.all(this.#servers.map(({ client }) => client.bytes(request)));
+    await Promise.all(this.#clients.map((client) => client.bytes(request)));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.all(this.#servers.map(({ client }) => client[Symbol.asyncDispose]()));
+    await Promise.all(this.#clients.map((client) => client[Symbol.asyncDispose]()));
   }
 }
