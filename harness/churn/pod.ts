@@ -3,6 +3,8 @@
 import { UNIQUE_LENGTH, UNIQUE_MARK, type Manifest } from './manifest.js';
 import { pick, randomHex, seededRandom, type Random } from './random.js';
 
+export const UNUSED_SCHEDULER = 'shardbench-never-schedules';
+
 const APPLICATIONS = 48;
 const WORDS = (
   'account audit basket billing broker cache catalog checkout client config cursor database deadline export feature ' +
@@ -40,7 +42,7 @@ function podManifest(sizeBytes: number, random: Random): Manifest {
       annotations: { 'example.com/sandbox-id': UNIQUE_MARK + UNIQUE_MARK },
     },
     spec: {
-      schedulerName: 'shardbench-never-schedules',
+      schedulerName: UNUSED_SCHEDULER,
       automountServiceAccountToken: false,
       securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
       containers: [container],

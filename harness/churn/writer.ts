@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '../kube/api-error.js';
 import type { KubeClient, KubeRequest } from '../kube/client.js';
 import { acceptMetadata } from '../kube/codec.js';
@@ -11,6 +12,7 @@ import { pace, type Pace, type Paced } from './pace.js';
 import { WritePlan } from './plan.js';
 import { Population, type Member } from './population.js';
 import { randomHex, seededRandom, type Random } from './random.js';
+import { StrainGauge } from './restraint.js';
 import { nowMs } from './time.js';
 import type { Workload } from './workload.js';
 
@@ -45,6 +47,7 @@ export class Writer {
   readonly #plan: WritePlan;
   readonly #population: Population;
   readonly #ledger: Ledger;
+  readonly #strain: StrainGauge | undefined;
   // Starts from the data's version, so that no patch repeats one by an earlier writer.
   #patches: number;
   #creates = 0;
@@ -58,6 +61,7 @@ export class Writer {
     this.#plan = new WritePlan(workload.mix, clients.length, this.#random);
     this.#population = new Population(inventory.objects, this.#random);
     this.#ledger = new Ledger(inventory.version);
+    this.#strain = workload.restraint && new StrainGauge();
     this.#patches = inventory.version;
   }
 
@@ -65,10 +69,14 @@ export class Writer {
     return this.#ledger.writes;
   }
 
-  /** Writes of one type, as fast as the server takes them. Rejects at the first that fails. */
+  /** Writes of one type, as fast as the server and the workload's restraint allow. Rejects at the first that fails. */
   async burst(type: WriteType, count: number): Promise<void> {
     this.#firstFailure = undefined;
+    const intervalMs = 1000 / (this.#workload.restraint?.burstPerSecond ?? Infinity);
+    let nextMs = 0;
     await forEachConcurrently(count, async () => {
+      nextMs = Math.max(nowMs(), nextMs + intervalMs);
+      if (intervalMs > 0) await sleep(Math.max(0, nextMs - nowMs()));
       await this.#write(type, nowMs());
       if (this.#firstFailure !== undefined) throw new Error(this.#firstFailure);
     });
@@ -90,7 +98,9 @@ export class Writer {
     const target = this.#plan.nextTarget(type);
     const { namespace, name, uid } = member;
     const pending = this.#ledger.open({ type, target, namespace, name, uid, plannedMs });
+    const sentMs = nowMs();
     let survivor: Member | undefined;
+    let failure: unknown;
     try {
       const reply = await (this.#clients[target] as KubeClient).bytes(this.#request(type, member));
       const identity = type === 'delete' ? undefined : readIdentity(reply);
@@ -98,6 +108,7 @@ export class Writer {
       this.#ledger.acknowledge(pending, identity && Number(identity.resourceVersion));
       survivor = identity && member;
     } catch (error) {
+      failure = error;
       const refused = error instanceof ApiError && error.code < 500;
       this.#ledger.fail(pending, refused ? 'refused' : 'unknown');
       this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${messageOf(error)}`;
@@ -105,6 +116,7 @@ export class Writer {
     }
     pending.write.finishedMs = nowMs();
     this.#population.release(survivor);
+    this.#strain?.note(pending.write.finishedMs - sentMs, failure);
   }
 
   #newMember(): Member {

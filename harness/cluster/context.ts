@@ -6,4 +6,6 @@ export interface ClusterContext {
   scenario: Scenario;
   /** Tells the user of a long wait, or of a choice made for them. */
   notify: (message: string) => void;
+  /** Asks the user a yes-or-no question. Undefined if there is nobody to ask. */
+  ask?: (question: string, signal: AbortSignal) => Promise<boolean | undefined>;
 }

@@ -1,3 +1,4 @@
+import type { Workload } from '../churn/workload.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import type { Resource } from '../kube/resource.js';
 import type { ClusterDescription } from '../run/envelope.js';
@@ -9,6 +10,11 @@ export interface ClusterProvider extends AsyncDisposable {
   /** Whether the harness started the servers, and so may force their collections or kill them. */
   readonly disposable: boolean;
 
+  /**
+   * Only on a cluster that was there already, and called first. It writes nothing. It gives the workload in namespaces
+   * of the run's own, which `prepare` creates, and the state of the gate, which cannot be switched.
+   */
+  fit?(workload: Workload, signal: AbortSignal): Promise<{ workload: Workload; gate: boolean }>;
   /** Called once, before any start. `seed` creates the run's namespaces and objects, wherever they are needed. */
   prepare(preparation: Preparation, signal: AbortSignal): Promise<ClusterDescription>;
   /** One side for each of `gates`, in order, over the seeded objects. */
@@ -20,12 +26,13 @@ export interface Preparation {
   gates: readonly boolean[];
   /** What the writer may change and the replicas may read. */
   resource: Resource;
-  seed(admin: Endpoint): Promise<void>;
+  /** `broken` aborts if the cluster must take no more load. */
+  seed(admin: Endpoint, broken?: AbortSignal): Promise<void>;
 }
 
 export interface ControlPlane extends AsyncDisposable {
   readonly sides: readonly Side[];
-  /** Aborts, with the cause as its reason, when a process ends that nobody stopped. */
+  /** Aborts, with the cause as its reason, when a process ends that nobody stopped, or a server shows distress. */
   readonly broken: AbortSignal;
   /** Set where etcd's CPU can be read from this machine's OS. */
   readonly etcdPid?: number | undefined;
@@ -33,7 +40,7 @@ export interface ControlPlane extends AsyncDisposable {
 
 /** What one arm runs against. */
 export interface Side {
-  /** Each server by its own address, never through a balancer. */
+  /** Each server by its own address, never through a balancer. Empty if not all of them can be reached so. */
   readonly servers: readonly ApiServer[];
   readonly admin: Endpoint;
   readonly writer: Endpoint;

@@ -6,4 +6,6 @@ export interface Progress {
   expect(secondsLeft: number): void;
   /** Something that should stay on the screen. */
   notify(message: string): void;
+  /** A yes-or-no question. Undefined if there is nobody to ask. */
+  ask?(question: string, signal: AbortSignal): Promise<boolean | undefined>;
 }

@@ -2,18 +2,20 @@ import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
 import { createNamespaces } from '../churn/namespaces.js';
 import { workloadOf, type Workload } from '../churn/workload.js';
 import { openCluster, type ClusterOptions } from '../cluster/open.js';
-import type { ClusterProvider } from '../cluster/provider.js';
+import type { ClusterProvider, Preparation } from '../cluster/provider.js';
 import { localLauncher } from '../fleet/local-launcher.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import { Workspace } from '../process/workspace.js';
 import type { ClusterDescription } from '../run/envelope.js';
 import type { Scenario } from '../scenario/schema.js';
+import { withGateAlwaysOn } from './fixed-gate.js';
 import type { Progress } from './progress.js';
 import { supervise } from './supervise.js';
 
 /** What lasts for a whole run: a cluster that holds the scenario's objects, ready to be started for each trial. */
 export interface Rig extends AsyncDisposable {
+  /** With the arms that the cluster's gate allows. */
   scenario: Scenario;
   workload: Workload;
   workspace: Workspace;
@@ -32,27 +34,39 @@ export interface RigRequest {
   signal: AbortSignal;
 }
 
-export async function buildRig({ scenario, clusterOptions, gates, progress, signal }: RigRequest): Promise<Rig> {
+export async function buildRig(request: RigRequest): Promise<Rig> {
+  const { clusterOptions, gates, progress, signal } = request;
   await using stack = new AsyncDisposableStack();
   const workspace = stack.use(await Workspace.create());
-  const workload = workloadOf(scenario);
+  const planned = workloadOf(request.scenario);
   progress.step('Preparing the cluster');
   const notify = (message: string): void => progress.notify(message);
-  const provider = stack.use(await openCluster(clusterOptions, { workspace, scenario, notify }, signal));
-  const basics = { scenario, workload, workspace, progress, signal };
-  const preparation = { gates, resource: workload.resource, seed: (admin: Endpoint) => seed(basics, admin) };
+  const context = { workspace, scenario: request.scenario, notify, ask: progress.ask?.bind(progress) };
+  const provider = stack.use(await openCluster(clusterOptions, context, signal));
+  const { workload, gate } = (await provider.fit?.(planned, signal)) ?? { workload: planned };
+  const scenario = gate ? withGateAlwaysOn(request.scenario, notify) : request.scenario;
+  const basics = { scenario, workload, workspace, provider, progress, signal };
+  const preparation: Preparation = {
+    gates,
+    resource: workload.resource,
+    seed: (admin, broken) => seed(basics, admin, broken ?? signal),
+  };
   const cluster = await provider.prepare(preparation, signal);
   const owned = stack.move();
-  return { ...basics, provider, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return { ...basics, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
-type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'progress' | 'signal'>;
+type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'provider' | 'progress' | 'signal'>;
 
-function seed({ scenario, workload, workspace, progress, signal }: Seeding, admin: Endpoint): Promise<void> {
+function seed(
+  { scenario, workload, workspace, provider, progress, signal }: Seeding,
+  admin: Endpoint,
+  broken: AbortSignal,
+): Promise<void> {
   progress.step(`Creating ${scenario.objects.count.toLocaleString('en')} ${workload.resource.plural}`);
-  return supervise([signal], async (supervision) => {
+  return supervise([signal, broken], async (supervision) => {
     await using client = new KubeClient(admin);
-    await createNamespaces(client, workload.namespaces, supervision.signal);
+    if (provider.disposable) await createNamespaces(client, workload.namespaces, supervision.signal);
     await using writer = await localLauncher(workspace, supervision)('writer', 'the writer');
     await writer.api.configure({ workload, targets: [admin], inventory: { version: 0, objects: [] }, seed: 0 });
     await writer.api.burst('create', scenario.objects.count);

@@ -1,5 +1,6 @@
 import type { Dispatcher } from 'undici';
-import { TOKEN_HEADER, type Remote } from '../worker/protocol.js';
+import { InvalidRunError } from '../process/errors.js';
+import { CHECK_HEADER, TOKEN_HEADER, type Remote } from '../worker/protocol.js';
 
 export interface WorkerAddress {
   name: string;
@@ -18,7 +19,7 @@ export function remote<Api>(address: WorkerAddress, signal: AbortSignal): Remote
 }
 
 async function call(address: WorkerAddress, name: string, args: unknown[], signal: AbortSignal): Promise<unknown> {
-  const { statusCode, body } = await address.dispatcher.request({
+  const { statusCode, headers, body } = await address.dispatcher.request({
     method: 'POST',
     path: `/call/${name}`,
     headers: { [TOKEN_HEADER]: address.token },
@@ -26,6 +27,8 @@ async function call(address: WorkerAddress, name: string, args: unknown[], signa
     headersTimeout: 0,
     signal,
   });
+  const check = headers[CHECK_HEADER];
+  if (typeof check === 'string') throw new InvalidRunError(check, await body.text());
   if (statusCode !== 200) throw new Error(`${address.name}: ${await body.text()}`);
   return ((await body.json()) as { result: unknown }).result;
 }

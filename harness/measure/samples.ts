@@ -2,9 +2,9 @@ export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Undefined if any part is missing, because a partial sum would pass for a saving. */
+/** Undefined if any part is missing or there is none, because a partial sum would pass for a saving. */
 export function sumIfComplete(values: readonly (number | null | undefined)[]): number | undefined {
-  return values.every((value) => typeof value === 'number') ? sum(values) : undefined;
+  return values.length > 0 && values.every((value) => typeof value === 'number') ? sum(values) : undefined;
 }
 
 /** By nearest rank, so that the result is a value that was really seen. Undefined with no samples. */

@@ -34,7 +34,7 @@ export function parseScrape(text: string): Scrape {
 }
 
 // The start time is derived from the boot time, which the kernel reports in whole seconds and may round either way.
-const START_TIME_TOLERANCE_SECONDS = 1.5;
+export const START_TIME_TOLERANCE_SECONDS = 1.5;
 
 /** False after a restart, even one whose counters have passed their old values, or if a scrape reached another server. */
 export function isSameProcess(before: Scrape, after: Scrape): boolean {

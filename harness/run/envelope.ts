@@ -12,6 +12,8 @@ const clusterDescription = z.object({
   serverVersion: z.string(),
   /** Those that bear on the result; never paths, ports or secrets. */
   apiServerFlags: z.array(z.string()),
+  /** The API servers' CPU before the run put any load on them, where others use them too. */
+  idleCores: z.number().optional(),
   /** How this cluster differs from production, a sentence each. */
   differences: z.array(z.string()),
 });

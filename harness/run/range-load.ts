@@ -5,8 +5,8 @@ const load = z.object({
   objects: z.number(),
   /** As uncompressed JSON. */
   bytes: z.number(),
-  /** Meaningless unless the survey's events were sampled. */
-  events: z.number(),
+  /** Null if they could not be sampled. */
+  events: z.number().nullable(),
 });
 export type Load = z.infer<typeof load>;
 
@@ -44,11 +44,11 @@ export type RangeLoad = z.infer<typeof rangeLoadSchema>;
 const MIN_EVENTS_PER_SHARD = 25;
 
 export function eventsAreWeighed({ total, replicas }: Pick<RangeLoad, 'total' | 'replicas'>): boolean {
-  return total.events >= MIN_EVENTS_PER_SHARD * replicas;
+  return total.events !== null && total.events >= MIN_EVENTS_PER_SHARD * replicas;
 }
 
 /** A part's share of the whole load: its share of the bytes, averaged with its share of the events if there are enough. */
 export function loadShare(part: Load, whole: Pick<RangeLoad, 'total' | 'replicas'>): number {
   const bytesShare = whole.total.bytes > 0 ? part.bytes / whole.total.bytes : 0;
-  return eventsAreWeighed(whole) ? (bytesShare + part.events / whole.total.events) / 2 : bytesShare;
+  return eventsAreWeighed(whole) ? (bytesShare + Number(part.events) / Number(whole.total.events)) / 2 : bytesShare;
 }

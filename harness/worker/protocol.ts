@@ -1,5 +1,7 @@
 /** Not `Authorization`, which the API server's pod proxy strips. */
 export const TOKEN_HEADER = 'x-shardbench-token';
+/** On a failed call: the validity check that the failure breaks. */
+export const CHECK_HEADER = 'x-shardbench-check';
 
 /** A worker's calls, as the coordinator sees them. Their arguments and results must survive JSON. */
 export type Remote<Api> = {

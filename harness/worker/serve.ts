@@ -5,8 +5,8 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Registry } from 'prom-client';
-import { messageOf } from '../process/errors.js';
-import { TOKEN_HEADER } from './protocol.js';
+import { InvalidRunError, messageOf } from '../process/errors.js';
+import { CHECK_HEADER, TOKEN_HEADER } from './protocol.js';
 
 export interface Service<Api extends object = object> {
   calls: Api;
@@ -24,7 +24,10 @@ export async function serve(service: Service, { token, host, port }: Listening):
   // The coordinator keeps its connection through phases of any length.
   const server = createServer({ keepAliveTimeout: 0, noDelay: true }, (request, response) => {
     void answer(service, token, request)
-      .catch((error: unknown) => ({ status: 500, body: messageOf(error) }))
+      .catch((error: unknown) => {
+        if (error instanceof InvalidRunError) response.setHeader(CHECK_HEADER, error.check);
+        return { status: 500, body: messageOf(error) };
+      })
       .then(({ status, body }) => response.writeHead(status, { 'content-type': 'text/plain' }).end(body));
   });
   await once(server.listen(port, host), 'listening');

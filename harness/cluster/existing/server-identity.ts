@@ -1,5 +1,5 @@
-import { hasCode } from '../../kube/api-error.js';
 import type { KubeClient } from '../../kube/client.js';
+import { scrape, START_TIME_TOLERANCE_SECONDS } from '../../measure/scrape.js';
 
 /** The server behind one connection. */
 export interface ServerIdentity {
@@ -19,15 +19,8 @@ interface ApiVersions {
 export async function identifyServer(client: KubeClient, signal: AbortSignal): Promise<ServerIdentity> {
   const address = await advertisedAddress(client, signal);
   const { gitVersion: version } = await client.json<{ gitVersion: string }>({ path: '/version', signal });
-  const metrics = await client
-    .bytes({ path: '/metrics', accept: 'text/plain', gzip: true, signal })
-    .then(String, (error: unknown) => {
-      if (hasCode(error, 403, 404)) return '';
-      throw error;
-    });
-  const started = /^process_start_time_seconds (\S+)$/m.exec(metrics)?.[1];
-  const gate = /^kubernetes_feature_enabled\{name="ShardedListAndWatch".*\} (\d)$/m.exec(metrics)?.[1];
-  return { address, version, startedAtSeconds: started ? Number(started) : null, gate: gate ? gate === '1' : null };
+  const { startedAtSeconds = null, gate = null } = (await scrape(client, signal)) ?? {};
+  return { address, version, startedAtSeconds, gate };
 }
 
 export async function advertisedAddress(client: KubeClient, signal: AbortSignal): Promise<string> {
@@ -36,15 +29,12 @@ export async function advertisedAddress(client: KubeClient, signal: AbortSignal)
 }
 
 /**
- * How many servers these surely are. Servers that advertise one address differ by their start times, but one that
- * started after `sinceMs` may be an earlier one, restarted.
+ * Servers that advertise one address are told apart by their start times. One that started after `sinceMs` may be an
+ * earlier one, restarted.
  */
-export function countServers(identities: readonly ServerIdentity[], sinceMs: number): number {
-  const starts = new Map<string, Set<number>>();
-  for (const { address, startedAtSeconds } of identities) {
-    const known = starts.get(address) ?? new Set();
-    if (startedAtSeconds !== null && startedAtSeconds * 1000 < sinceMs) known.add(startedAtSeconds);
-    starts.set(address, known);
-  }
-  return [...starts.values()].reduce((count, { size }) => count + Math.max(1, size), 0);
+export function areDistinct(a: ServerIdentity, b: ServerIdentity, sinceMs: number): boolean {
+  if (a.address !== b.address) return true;
+  if (a.startedAtSeconds === null || b.startedAtSeconds === null) return false;
+  const bothEarlier = Math.max(a.startedAtSeconds, b.startedAtSeconds) * 1000 < sinceMs;
+  return bothEarlier && Math.abs(a.startedAtSeconds - b.startedAtSeconds) > START_TIME_TOLERANCE_SECONDS;
 }

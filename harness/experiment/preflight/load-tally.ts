@@ -29,7 +29,7 @@ export class LoadTally {
   }
 
   forgetEvents(): void {
-    for (const load of [this.#total, ...this.#arcs.values(), ...this.#namespaces.values()]) load.events = 0;
+    for (const load of [this.#total, ...this.#arcs.values(), ...this.#namespaces.values()]) load.events = null;
   }
 
   result(): Tallied {
@@ -58,15 +58,16 @@ export class LoadTally {
     const weighted = placed.map(([position, load]) => ({ position, weight: loadShare(load, whole) }));
     const equal = Array.from({ length: replicas }, (_, index) => equalRange(index, replicas));
     placed.sort(([a], [b]) => Number(a - b));
-    return { equal: loadsOf(equal, placed), balanced: loadsOf(balancedRanges(weighted, replicas), placed) };
+    const loads = (ranges: Range[]): ShardLoad[] => loadsOf(ranges, placed, this.#total.events !== null);
+    return { equal: loads(equal), balanced: loads(balancedRanges(weighted, replicas)) };
   }
 }
 
 /** Both lists are in ring order. */
-function loadsOf(ranges: readonly Range[], placed: readonly Placed[]): ShardLoad[] {
+function loadsOf(ranges: readonly Range[], placed: readonly Placed[], hasEvents: boolean): ShardLoad[] {
   let next = 0;
   return ranges.map(({ start, end }) => {
-    const shard = { start: formatBound(start), end: formatBound(end), ...noLoad() };
+    const shard = { start: formatBound(start), end: formatBound(end), ...noLoad(), events: hasEvents ? 0 : null };
     for (let item = placed[next]; item && item[0] < end; item = placed[++next]) addLoad(shard, item[1]);
     return shard;
   });
@@ -79,7 +80,7 @@ function noLoad(): Load {
 function addLoad(sum: Load, { objects = 0, bytes = 0, events = 0 }: Partial<Load>): void {
   sum.objects += objects;
   sum.bytes += bytes;
-  sum.events += events;
+  sum.events = sum.events === null || events === null ? null : sum.events + events;
 }
 
 function entry<Key>(loads: Map<Key, Load>, key: Key): Load {

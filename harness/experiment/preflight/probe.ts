@@ -1,73 +1,46 @@
 // Asks the server behind one connection for a sliver of the ring that holds one known object, and for the sliver beside
 // it. Silence from the empty one counts only if the other then delivers, so a slow server is never taken for a filter.
-import { advertisedAddress, identifyServer, type ServerIdentity } from '../../cluster/existing/server-identity.js';
-import { KubeClient } from '../../kube/client.js';
-import { jsonCodec, metadataCodec, type WatchEvent } from '../../kube/codec.js';
-import type { Endpoint, RefreshingEndpoint } from '../../kube/endpoint.js';
+import { echoesSelector } from '../../cluster/existing/echo.js';
+import type { Question } from '../../cluster/existing/server-census.js';
+import { metadataCodec, type WatchEvent } from '../../kube/codec.js';
 import { createListWatch, type ListWatch } from '../../kube/list-watch.js';
 import type { KubeObject, ObjectMeta, Resource } from '../../kube/resource.js';
 import { messageOf } from '../../process/errors.js';
 import type { Filtering, ServerFinding } from '../../run/canary.js';
 import { formatSelector } from '../../sharding/selector.js';
-import { equalShard, objectPosition, type Shard } from '../../sharding/shard.js';
+import { objectPosition, type Shard } from '../../sharding/shard.js';
 import type { Witness } from './witness.js';
 
 export type Observation = Pick<ServerFinding, 'acknowledged' | 'list' | 'watch' | 'note'>;
 
-export interface Probe {
-  identity: ServerIdentity;
-  /** Another server answered later on the same connection. */
-  moved: boolean;
-  observation: Observation;
-}
-
 // The longer one is for a server that was too slow for the first.
 const WATCH_SECONDS = [1, 5];
 
-/** Rejects if the server cannot even be identified. */
-export async function probeServer(
-  endpoint: Endpoint | RefreshingEndpoint,
-  { resource, witness }: { resource: Resource; witness: Witness | undefined },
-  signal: AbortSignal,
-): Promise<Probe> {
-  await using client = new KubeClient(endpoint, { connections: 1 });
-  const identity = await identifyServer(client, signal);
-  const observation: Observation = { acknowledged: false, list: 'unproven', watch: 'unproven' };
-  let moved = false;
-  const checkServer = async (): Promise<void> => {
-    moved ||= (await advertisedAddress(client, signal)) !== identity.address;
-  };
-  try {
-    observation.acknowledged = await echoesSelector(client, resource, signal);
-    await checkServer();
-    if (witness) {
-      const { metadata } = witness;
-      const source = createListWatch(
-        client,
-        { resource: witness.resource, namespace: metadata.namespace },
-        metadataCodec(),
-      );
-      observation.list = await tryList(source, metadata, signal);
-      observation.watch = await tryWatch(source, metadata, checkServer, signal);
+export function probe(resource: Resource, witness: Witness | undefined): Question<Observation> {
+  return async (client, checkServer, signal) => {
+    const observation: Observation = { acknowledged: false, list: 'unproven', watch: 'unproven' };
+    try {
+      observation.acknowledged = await echoesSelector(client, resource, signal);
+      await checkServer();
+      if (witness) {
+        const { metadata } = witness;
+        const source = createListWatch(
+          client,
+          { resource: witness.resource, namespace: metadata.namespace },
+          metadataCodec(),
+        );
+        observation.list = await tryList(source, metadata, signal);
+        observation.watch = await tryWatch(source, metadata, checkServer, signal);
+      }
+    } catch (error) {
+      observation.note = messageOf(error);
     }
-  } catch (error) {
-    observation.note = messageOf(error);
-  }
-  if (witness?.resource !== resource && !observation.acknowledged && observation.list !== 'ignored') {
-    observation.list = 'unproven';
-    observation.note ??= `there are no ${resource.plural} to judge it by, and its list carries no shardInfo`;
-  }
-  return { identity, moved, observation };
-}
-
-// Only a list of whole objects carries shardInfo. This one is empty, so it reads none.
-async function echoesSelector(client: KubeClient, resource: Resource, signal: AbortSignal): Promise<boolean> {
-  const namespace = resource.namespaced ? 'default' : undefined;
-  const query = { shardSelector: formatSelector(equalShard('uid', 0, 2)), fieldSelector: byName('shardbench-absent') };
-  const page = await createListWatch(client, { resource, namespace }, jsonCodec()).listPage(query, signal);
-  if (page.acknowledgedSelector === undefined) return false;
-  if (page.acknowledgedSelector === query.shardSelector) return true;
-  throw new Error('its shardInfo names a selector that was not sent');
+    if (witness?.resource !== resource && !observation.acknowledged && observation.list !== 'ignored') {
+      observation.list = 'unproven';
+      observation.note ??= `there are no ${resource.plural} to judge it by, and its list carries no shardInfo`;
+    }
+    return observation;
+  };
 }
 
 async function tryList(source: ListWatch<KubeObject>, witness: ObjectMeta, signal: AbortSignal): Promise<Filtering> {

@@ -81,7 +81,8 @@ async function setStage(
 function startFleet({ scenario, workload }: Rig, arm: ArmName, side: Side, launch: Launch): Promise<Fleet> {
   const count = replicaCount(arm, scenario.replicas);
   const { wire, key } = scenario;
-  const shared = { endpoint: side.replica, resource: workload.resource, wire, key, filtering: ARMS[arm].filtering };
+  const { resource, labelSelector } = workload;
+  const shared = { endpoint: side.replica, resource, labelSelector, wire, key, filtering: ARMS[arm].filtering };
   const requests = Array.from({ length: count }, (_, index): ListRequest => ({ ...shared, index, count }));
   return Fleet.start(requests, ({ index }) => launch('replica', `replica ${index} of ${arm}`));
 }
