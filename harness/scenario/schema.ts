@@ -22,7 +22,9 @@ export const scenarioSchema = z.strictObject({
         .union([count(1, 20_000), z.array(z.string()).min(1).max(20_000)])
         .default(20)
         .describe('A count of namespaces, or a list of their names.'),
-      size: count(1000, 1_000_000).default(6000).describe('Bytes of the built-in Pod, as the server returns it in JSON.'),
+      size: count(1000, 1_000_000)
+        .default(6000)
+        .describe('Bytes of the built-in Pod, as the server returns it in JSON.'),
     })
     .prefault({})
     .describe('The objects that the controller watches.'),

@@ -1,0 +1,87 @@
+// Everything that is concluded from a comparison, before any of it is put into words.
+import { InputError } from '../../process/errors.js';
+import type { Verdict } from '../../run/envelope.js';
+import { effectiveLimits } from '../../scenario/limits.js';
+import { overrideScenario } from '../../scenario/load.js';
+import type { Scenario } from '../../scenario/schema.js';
+import { failures, mergeChecks, worstVerdict, type Checks } from '../assessment.js';
+import { countOf } from '../format.js';
+import { validityChecks } from '../validity.js';
+import { coverageChecks } from './coverage.js';
+import { figuresOf, type Figures } from './figures.js';
+import { judge, reasonOf, type Judgement } from './judgement.js';
+import { finishedTrials, type Comparison } from './sides.js';
+
+const FEWEST_TRIALS_FOR_APPROVAL = 5;
+
+export interface Findings extends Comparison {
+  verdict: Verdict | null;
+  reasons: string[];
+  checks: Checks;
+  figures: Figures;
+  judgements: Judgement[];
+  trials: number;
+  exploratory: boolean;
+  /** The scenario with the limits that `judgements` applied, which `--set` may have changed since the run. */
+  judged: Scenario;
+}
+
+export function findingsOf(comparison: Comparison, overrides: string[]): Findings {
+  const { runs, scenario, candidate } = comparison;
+  const judged = withLimits(scenario, overrides);
+  const trials = finishedTrials(comparison);
+  const validity = mergeChecks(runs.map((run) => [run.id, validityChecks(run)]));
+  const coverage = coverageChecks(runs);
+  const valid = failures(validity).length === 0;
+  const figures = figuresOf(comparison, valid);
+  const judgements =
+    valid && candidate && trials > 0 ? effectiveLimits(judged).map((bound) => judge(bound, figures[bound.metric])) : [];
+
+  const losses = failures(coverage);
+  const withOutcome = (outcome: Verdict): string[] =>
+    judgements
+      .filter((each) => each.outcome === outcome && !(each.metric === 'coverage' && losses.length > 0))
+      .map(reasonOf);
+  const objections: [Verdict, string[]][] = [
+    ['invalid', failures(validity)],
+    ['fail', [...losses, ...withOutcome('fail')]],
+    ['inconclusive', [...(valid ? unfinished(comparison) : []), ...withOutcome('inconclusive')]],
+  ];
+  const objected = worstVerdict(objections.map(([verdict, reasons]) => (reasons.length > 0 ? verdict : null)));
+  const approval = candidate
+    ? `${countOf(judgements.length, 'limit')} judged and met, every validity check passed, and nothing was lost.`
+    : 'The baseline alone was measured, so there is no verdict. Every validity check passed, and nothing was lost.';
+  return {
+    ...comparison,
+    verdict: objected ?? (candidate ? 'pass' : null),
+    reasons: objected ? objections.flatMap(([, reasons]) => reasons) : [approval],
+    checks: { ...coverage, ...validity },
+    figures,
+    judgements,
+    trials,
+    exploratory: trials < FEWEST_TRIALS_FOR_APPROVAL,
+    judged,
+  };
+}
+
+function withLimits(scenario: Scenario, overrides: string[]): Scenario {
+  const stray = overrides.find((override) => !/^\s*limits[.=]/.test(override));
+  if (stray !== undefined) {
+    throw new InputError(
+      `--set ${stray}: only limits can change after a run, such as --set limits.apiserver.cpu.steady.maxRatio=1.05.`,
+    );
+  }
+  return overrides.length > 0 ? overrideScenario(scenario, overrides) : scenario;
+}
+
+/** Stopping when the figures look good would make a pass too likely, so a run that was cut short cannot pass. */
+function unfinished({ sides, runs }: Comparison): string[] {
+  return runs.flatMap((run) => {
+    const done = Math.min(...sides.filter((side) => side.run === run).map(({ trials }) => trials.length));
+    if (done >= run.scenario.trials) return [];
+    const how = run.ending.state === 'interrupted' ? 'was interrupted' : 'stopped';
+    return [
+      `The run ${how} after ${done} of ${countOf(run.scenario.trials, 'trial')}. A complete run would settle it.`,
+    ];
+  });
+}

@@ -1,0 +1,95 @@
+// A limit passes when its whole interval is on the good side, and fails when all of it is on the bad side.
+import type { Verdict } from '../../run/envelope.js';
+import type { Bound } from '../../scenario/limits.js';
+import { METRICS } from '../../scenario/metrics.js';
+import { capitalised, formatChange, formatInterval, formatNumber, formatValue } from '../format.js';
+import { meanInterval, trialsToSettle, type Interval } from '../statistics.js';
+import { decisiveRatio, DRIFT_FACTOR, type Figure } from './figures.js';
+
+const MOST_TRIALS = 200;
+
+export interface Judgement extends Bound {
+  outcome: Exclude<Verdict, 'invalid'>;
+  /** In the limit's terms: a ratio, or the metric's unit. */
+  measured: Interval | null;
+  /** For an inconclusive outcome: why, and what would settle it. */
+  remedy: string | null;
+}
+
+export function judge(bound: Bound, figure: Figure): Judgement {
+  const byRatio = bound.kind === 'maxRatio';
+  const measured = byRatio ? figure.ratio : candidateInterval(bound, figure);
+  const unsettled = (remedy: string): Judgement => ({ ...bound, outcome: 'inconclusive', measured, remedy });
+  const lacking = `Measure it, or remove the limit with --set limits.${bound.metric}=null.`;
+
+  const interval = byRatio ? decisiveRatio(figure) : measured;
+  if (!interval) return unsettled(`${absence(figure)} ${lacking}`);
+  if (byRatio && interval.low === null) {
+    return unsettled('One trial has no interval. A fresh run with 6 trials would give one.');
+  }
+  const [low, high] = [interval.low ?? interval.estimate, interval.high ?? interval.estimate];
+  const [allGood, allBad] =
+    bound.kind === 'min' ? [low >= bound.value, high < bound.value] : [high <= bound.value, low > bound.value];
+  if (allBad) return { ...bound, outcome: 'fail', measured, remedy: null };
+  // The trials that lack a value may be the ones in which it was worst.
+  if (figure.unavailable) return unsettled(`Some trials lack it: ${clause(figure.unavailable)}. ${lacking}`);
+  if (allGood) return { ...bound, outcome: 'pass', measured, remedy: null };
+  if (byRatio && figure.unpaired) {
+    return unsettled(
+      `Timed in separate runs, it decides only beyond a factor of ${DRIFT_FACTOR}. ` +
+        'A paired run (shardbench bench) would settle it.',
+    );
+  }
+  return unsettled(moreTrials(bound, figure.candidate?.values.length ?? 0, interval.estimate, high));
+}
+
+export function describeBound({ metric, kind, value }: Bound): string {
+  if (kind === 'maxRatio')
+    return value === 1 ? 'no worse' : `${formatChange(value)} or ${value < 1 ? 'better' : 'less'}`;
+  return `${kind === 'max' ? 'at most' : 'at least'} ${formatValue(value, METRICS[metric].unit)}`;
+}
+
+export function formatMeasured({ metric, kind }: Bound): (value: number) => string {
+  return kind === 'maxRatio' ? formatChange : (value) => formatValue(Math.max(0, value), METRICS[metric].unit);
+}
+
+/** Why a limit did not pass. */
+export function reasonOf(judgement: Judgement): string {
+  const { metric, measured, outcome, remedy } = judgement;
+  const subject = `${capitalised(METRICS[metric].label)} (${metric})`;
+  const limit = `its limit, ${describeBound(judgement)}`;
+  const value = measured ? `: ${formatInterval(measured, formatMeasured(judgement))}` : '';
+  return outcome === 'fail'
+    ? `${subject} broke ${limit}${value}.`
+    : `${subject} is not shown to meet ${limit}${value}. ${remedy ?? ''}`;
+}
+
+/** A count of faults is judged by its worst trial: good trials do not make up for it. */
+function candidateInterval({ metric, kind }: Bound, { candidate }: Figure): Interval | null {
+  if (!candidate) return null;
+  if (METRICS[metric].comparison === 'ratio') return meanInterval(candidate.values);
+  return { estimate: (kind === 'min' ? Math.min : Math.max)(...candidate.values), low: null, high: null };
+}
+
+function absence({ baseline, candidate, unavailable }: Figure): string {
+  if (unavailable) return `It is unavailable: ${clause(unavailable)}.`;
+  return baseline && candidate ? 'A value of zero leaves its ratio undefined.' : 'It has no samples.';
+}
+
+function moreTrials({ kind, value }: Bound, trials: number, estimate: number, high: number): string {
+  const scale = kind === 'maxRatio' ? Math.log : (plain: number) => plain;
+  const needed = trialsToSettle(
+    trials,
+    scale(high) - scale(estimate),
+    Math.abs(scale(value) - scale(estimate)),
+    MOST_TRIALS,
+  );
+  // Adding trials to a run until it passes would make a pass too likely.
+  return needed === null
+    ? `It is so near the limit that ${MOST_TRIALS} trials would not settle it: use a quieter machine or a longer steadySeconds.`
+    : `A fresh run with about ${formatNumber(needed)} trials (--set trials=${needed}) should settle it.`;
+}
+
+function clause(reason: string): string {
+  return reason.replace(/\.$/, '');
+}

@@ -1,0 +1,84 @@
+import { METRIC_NAMES, type MetricName } from '../../scenario/metrics.js';
+import type { Answer } from '../assessment.js';
+import { capitalised, formatChange, formatInterval, formatNumber, formatRange, listOf } from '../format.js';
+import { effectOf, HEADLINES, labelOf, MIN_EFFECT, type Effect } from './effects.js';
+import type { Findings } from './findings.js';
+
+const STEADY_CPU = 'apiserver.cpu.steady';
+
+export function worthAnswer(findings: Findings): Answer {
+  const { verdict, baseline, candidate, trials, figures } = findings;
+  if (verdict === 'invalid') {
+    return { tone: 'unsure', headline: 'Unknown', sentences: ['The run is invalid, so it claims no saving.'] };
+  }
+  if (!baseline || !candidate) {
+    const sentence = 'One arm was measured. "shardbench sharded" compares the candidate with the baseline.';
+    return { tone: 'neutral', headline: 'Not tested', sentences: [sentence] };
+  }
+  if (trials < 2) {
+    return {
+      tone: 'unsure',
+      headline: 'Too few trials to tell',
+      sentences: ['A saving needs an interval, and an interval needs two trials.'],
+    };
+  }
+
+  const showing = (effect: Effect, names: Iterable<MetricName>): MetricName[] =>
+    [...names].filter((name) => effectOf(figures[name]) === effect);
+  const fell = showing('fell', HEADLINES.keys());
+  // A cost is named whichever metric it is in.
+  const rose = showing('rose', METRIC_NAMES);
+  const changes = (names: MetricName[]): string =>
+    listOf(names.map((name) => `${labelOf(name)} by ${formatChange(figures[name].ratio?.estimate ?? 1).slice(1)}`));
+  const others = (effect: Effect): string =>
+    listOf(
+      showing(effect, HEADLINES.keys()).flatMap((name) => {
+        const { ratio } = figures[name];
+        return ratio && name !== STEADY_CPU ? `${labelOf(name)} (${formatRange(ratio, formatChange)})` : [];
+      }),
+    );
+  const sentences = [
+    fell.length > 0 && `What fell: ${changes(fell)}.`,
+    rose.length > 0 ? `What rose: ${changes(rose)}.` : 'Nothing was shown to rise.',
+    steadyCpu(findings),
+    others('level') && `No measurable change in ${others('level')}.`,
+    others('unclear') && `Too noisy to tell: ${others('unclear')}.`,
+    `Only changes of ${MIN_EFFECT * 100}% or more count as a rise or a fall. Ranges are 95% intervals.`,
+  ].filter((sentence) => typeof sentence === 'string' && sentence !== '') as string[];
+  return { ...headline(findings, fell, rose), sentences };
+}
+
+function headline(
+  { verdict, exploratory }: Findings,
+  fell: MetricName[],
+  rose: MetricName[],
+): Omit<Answer, 'sentences'> {
+  const areas = (names: MetricName[]): string =>
+    listOf([...new Set(names.flatMap((name) => HEADLINES.get(name) ?? []))]);
+  if (fell.length === 0) return { tone: 'unsure', headline: 'No saving was shown' };
+  if (verdict === 'fail') return { tone: 'unsure', headline: `It saves on ${areas(fell)}, but the run failed` };
+  if (areas(rose))
+    return { tone: 'unsure', headline: `A trade: it saves on ${areas(fell)}, and costs in ${areas(rose)}` };
+  const sure = verdict === 'pass' && !exploratory;
+  return { tone: sure ? 'good' : 'unsure', headline: `${sure ? 'Yes' : 'Probably'}, for ${areas(fell)}` };
+}
+
+/** Always stated, and in millicores too, because the percentage depends on how the servers are laid out. */
+function steadyCpu({ figures, run }: Findings): string {
+  const figure = figures[STEADY_CPU];
+  const { ratio, difference } = figure;
+  const label = labelOf(STEADY_CPU);
+  if (!ratio || !difference) return `${capitalised(label)} was not compared.`;
+
+  const millicores = (cores: number): string => `${cores > 0 ? '+' : ''}${formatNumber(Math.round(cores * 1000))}`;
+  const range = `(${formatRange(ratio, formatChange)})`;
+  const finding: Record<Effect, string> = {
+    fell: `${capitalised(label)} fell ${range}`,
+    rose: `${capitalised(label)} rose ${range}`,
+    slight: `Only a slight change in ${label} ${range}`,
+    level: `No measurable change in ${label} ${range}`,
+    unclear: `${capitalised(label)} is too uncertain to call ${range}`,
+  };
+  const base = run.layout === 'twins' ? ' The percentage is of a server that takes half of the writes.' : '';
+  return `${finding[effectOf(figure)]}: in millicores, ${formatInterval(difference, millicores)}.${base}`;
+}

@@ -1,0 +1,15 @@
+import type { Run } from '../run/kinds.js';
+import type { Assessment } from './assessment.js';
+import { assessComparison } from './comparison/assess.js';
+import { comparisonOf } from './comparison/sides.js';
+
+type Runs = { [Kind in Run['kind']]: Extract<Run, { kind: Kind }> };
+
+const ASSESSORS: { [Kind in keyof Runs]: (run: Runs[Kind]) => Assessment } = {
+  comparison: (run) => assessComparison(comparisonOf(run), [], []),
+};
+
+/** What a run says by itself. */
+export function assess<Kind extends keyof Runs>(run: Runs[Kind] & { kind: Kind }): Assessment {
+  return ASSESSORS[run.kind](run);
+}

@@ -1,0 +1,65 @@
+// What a scenario of the right shape must also meet before a run may start.
+import { METRIC_NAMES, METRICS } from './metrics.js';
+import { keyName, type Problem } from './problems.js';
+import type { Scenario } from './schema.js';
+
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+// These keep a server on loopback and on the run's own storage.
+const RESERVED_FLAGS = /^--(bind[-_]address|secure[-_]port|etcd[-_]servers)\b/;
+
+export function brokenRules(scenario: Scenario): Problem[] {
+  return [namespaceProblems, mixProblems, flagProblems, limitProblems].flatMap((rule) => [...rule(scenario)]);
+}
+
+function problem(path: Problem['path'], complaint: string): Problem {
+  return { path, message: `${keyName(path)} ${complaint}` };
+}
+
+function* namespaceProblems({ objects: { namespaces } }: Scenario): Iterable<Problem> {
+  if (!Array.isArray(namespaces)) return;
+  const seen = new Set<string>();
+  for (const [index, name] of namespaces.entries()) {
+    const path = ['objects', 'namespaces', index];
+    if (!DNS_LABEL.test(name)) {
+      const remedy = 'Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end.';
+      yield problem(path, `is ${JSON.stringify(name)}, which is not a namespace name. ${remedy}`);
+    } else if (seen.has(name)) yield problem(path, `repeats "${name}". List each namespace once.`);
+    seen.add(name);
+  }
+}
+
+function* mixProblems({ churn: { mix } }: Scenario): Iterable<Problem> {
+  if (mix.update + mix.create + mix.delete === 0) {
+    yield problem(['churn', 'mix'], 'sums to zero. Give update, create or delete a weight above 0.');
+  }
+}
+
+function* flagProblems({ cluster }: Scenario): Iterable<Problem> {
+  for (const [index, flag] of cluster.apiServerFlags.entries()) {
+    const path = ['cluster', 'apiServerFlags', index];
+    if (/ShardedListAndWatch/i.test(flag)) {
+      yield problem(path, 'sets the ShardedListAndWatch gate. The arms decide that: choose baseline and candidate.');
+    } else if (RESERVED_FLAGS.test(flag)) {
+      yield problem(path, `is ${JSON.stringify(flag)}, a flag that shardbench must set itself. Remove it.`);
+    } else if (!/^--[a-z]/.test(flag)) {
+      yield problem(path, `is ${JSON.stringify(flag)}, which is not a flag. Write it as --name=value.`);
+    }
+  }
+}
+
+function* limitProblems({ limits }: Scenario): Iterable<Problem> {
+  for (const metric of METRIC_NAMES) {
+    const limit = limits[metric];
+    if (!limit) continue;
+    const path = ['limits', metric];
+    if (Object.keys(limit).length === 0) {
+      yield problem(path, 'is empty. Give it maxRatio, max or min, or set it to null to remove it.');
+    }
+    if (limit.maxRatio && METRICS[metric].comparison === 'difference') {
+      yield problem([...path, 'maxRatio'], 'cannot be judged: this metric is not compared by ratio. Use max or min.');
+    }
+    if ((limit.min ?? -Infinity) > (limit.max ?? Infinity)) {
+      yield problem(path, 'has min above max, so nothing can meet it. Lower min or raise max.');
+    }
+  }
+}

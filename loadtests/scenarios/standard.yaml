@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../scenario.schema.json
+# Every setting at its default. `shardbench bench --dry-run` prints them.
+{}
