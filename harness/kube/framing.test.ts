@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { ApiError } from './api-error.js';
 import { jsonCodec } from './codec.js';
 import { identityCodec, readIdentity } from './identity-codec.js';
+import { lazyCodec } from './lazy-codec.js';
 
 const seeded = { seed: Number(process.env.FUZZ_SEED ?? 5866), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const text = fc.string({
@@ -36,11 +37,13 @@ function readInChunks(codec, bytes, cuts) {
   return events;
 }
 
-test('a watch reads the same wherever its chunks are cut, in full or as identities', () => {
+test('a watch reads the same wherever its chunks are cut, in full, lazily or as identities', () => {
   fc.assert(
     fc.property(fc.array(event, { maxLength: 4 }), fc.array(fc.nat(), { maxLength: 40 }), (events, cuts) => {
       const bytes = Buffer.from(events.map((each) => `${JSON.stringify(each)}\n`).join(''));
       expect(JSON.stringify(readInChunks(jsonCodec(), bytes, cuts))).toBe(JSON.stringify(events));
+      const decoded = readInChunks(lazyCodec(), bytes, cuts).map(({ object }) => object.decode());
+      expect(JSON.stringify(decoded)).toBe(JSON.stringify(events.map(({ object }) => object)));
       expect(readInChunks(identityCodec(), bytes, cuts)).toEqual(
         events.map(({ type, object }) => ({ type, object: identityOf(object) })),
       );
@@ -61,6 +64,11 @@ test('a page reads as a full parse does, in any key order and with any indentati
     fc.property(list, fc.nat(2), (page, indent) => {
       const body = Buffer.from(JSON.stringify(page, null, indent));
       const full = jsonCodec().readPage(body);
+      expect(
+        lazyCodec()
+          .readPage(body)
+          .items.map((item) => item.decode()),
+      ).toEqual(full.items);
       expect(identityCodec().readPage(body)).toEqual({ ...full, items: full.items.map(identityOf) });
     }),
     seeded,

@@ -7,22 +7,29 @@ import type { KubeObject, ObjectMeta } from './resource.js';
 
 /** Asks for whole objects, and keeps only each one's UID, name, namespace and version. */
 export function identityCodec(): Codec<KubeObject> {
+  return scanningCodec((metadata) => ({ metadata }));
+}
+
+/** Makes what is kept of an object. Its JSON starts at `start`, and is over by `end`. */
+type Keep<T> = (metadata: ObjectMeta, bytes: Buffer, start: number, end: number) => T;
+
+export function scanningCodec<T extends KubeObject>(keep: Keep<T>): Codec<T> {
   return {
     ...jsonCodec(),
     readPage(body) {
       const cursor = new JsonCursor(body);
-      let items: KubeObject[] = [];
+      let items: T[] = [];
       let metadata: ListMetadata | undefined;
       for (cursor.enter(); cursor.hasMore();) {
         const key = cursor.string();
-        if (key === 'items') items = readItems(cursor);
+        if (key === 'items') items = readItems(cursor, body, keep);
         else if (key === 'metadata') metadata = cursor.value() as ListMetadata;
         else cursor.skip();
       }
       if (!metadata) throw new SyntaxError('The list has no metadata.');
       return listPage(items, metadata);
     },
-    readEvents: (onEvent) => splitLines((line) => onEvent(readEvent(line))),
+    readEvents: (onEvent) => splitLines((line) => onEvent(readEvent(line, keep))),
   };
 }
 
@@ -30,20 +37,24 @@ export function readIdentity(object: Buffer): ObjectMeta {
   return seekIdentity(new JsonCursor(object));
 }
 
-function readItems(cursor: JsonCursor): KubeObject[] {
-  const items: KubeObject[] = [];
+function readItems<T>(cursor: JsonCursor, body: Buffer, keep: Keep<T>): T[] {
+  const items: T[] = [];
   if (!cursor.enter()) return items;
   while (cursor.hasMore()) {
-    items.push({ metadata: seekIdentity(cursor) });
+    const start = cursor.position;
+    const metadata = seekIdentity(cursor);
     cursor.leave(2);
+    items.push(keep(metadata, body, start, cursor.position));
   }
   return items;
 }
 
-function readEvent(line: Buffer): WatchEvent<KubeObject> {
+function readEvent<T>(line: Buffer, keep: Keep<T>): WatchEvent<T> {
   const type = seekMember(new JsonCursor(line), 'type').string();
   if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED') return readJsonEvent(line);
-  return { type, object: { metadata: seekIdentity(seekMember(new JsonCursor(line), 'object')) } };
+  const cursor = seekMember(new JsonCursor(line), 'object');
+  const start = cursor.position;
+  return { type, object: keep(seekIdentity(cursor), line, start, line.length) };
 }
 
 /** Stops as soon as it knows, which leaves the cursor two levels deep. */

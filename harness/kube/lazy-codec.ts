@@ -1,0 +1,26 @@
+import type { Codec } from './codec.js';
+import { scanningCodec } from './identity-codec.js';
+import { JsonCursor } from './json-cursor.js';
+import type { KubeObject, ObjectMeta } from './resource.js';
+
+/** An object that is held as the server sent it. `metadata` has only its UID, name, namespace and version. */
+export class Lazy<T> implements KubeObject {
+  readonly metadata: ObjectMeta;
+  // Latin-1 stores the UTF-8 bytes one for one, in a string, which costs V8 less than a Buffer does.
+  readonly #bytes: string;
+
+  constructor(metadata: ObjectMeta, bytes: Buffer, start: number, end: number) {
+    this.metadata = metadata;
+    this.#bytes = bytes.toString('latin1', start, end);
+  }
+
+  /** Parses anew at each call, so the result is the caller's to change. */
+  decode(): T {
+    return new JsonCursor(Buffer.from(this.#bytes, 'latin1')).value() as T;
+  }
+}
+
+/** For a controller that looks inside only some of the objects that it holds. */
+export function lazyCodec<T>(): Codec<Lazy<T>> {
+  return scanningCodec((metadata, bytes, start, end) => new Lazy(metadata, bytes, start, end));
+}
