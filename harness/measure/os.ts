@@ -27,6 +27,16 @@ export function ownPeakBytes(): number {
   return processPeakBytes(process.pid) ?? process.resourceUsage().maxRSS * 1024;
 }
 
+/** Heap and external memory after a collection. Null unless Node runs with --expose-gc. */
+export function settledBytes(): number | null {
+  if (!globalThis.gc) return null;
+  // Buffers that one collection frees are only counted as free after the next.
+  globalThis.gc();
+  globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
+  return heapUsed + external;
+}
+
 /** Summed over the machine's cores. */
 export function machineIdleSeconds(): number {
   return cpus().reduce((total, { times }) => total + times.idle, 0) / 1000;

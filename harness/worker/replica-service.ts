@@ -5,7 +5,7 @@ import type { InformerStats } from '../controller/informer.js';
 import { jsonCodec } from '../kube/codec.js';
 import type { ObjectMeta } from '../kube/resource.js';
 import type { ListRequest } from '../measure/list-latency.js';
-import { ownCpuSeconds, ownPeakBytes } from '../measure/os.js';
+import { ownCpuSeconds, ownPeakBytes, settledBytes } from '../measure/os.js';
 import { digestOf } from '../measure/snapshot.js';
 import { Trace, type TracePoint } from '../measure/trace.js';
 import { configured } from './protocol.js';
@@ -47,14 +47,7 @@ export function replicaService(scratchFolder: string): Service<ReplicaApi> {
       const { bytesReceived, objectCount, stats } = configured(replica);
       return { bytesReceived, cpuSeconds: ownCpuSeconds(), peakBytes: ownPeakBytes(), objects: objectCount, stats };
     },
-    settledBytes() {
-      if (!globalThis.gc) return null;
-      // Buffers that one collection frees are only counted as free after the next.
-      globalThis.gc();
-      globalThis.gc();
-      const { heapUsed, external } = process.memoryUsage();
-      return heapUsed + external;
-    },
+    settledBytes,
     expire() {
       trace = new Trace(() => configured(replica).bytesReceived);
       return configured(replica).expire();

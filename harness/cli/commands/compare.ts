@@ -1,0 +1,47 @@
+import type { ClusterOptions } from '../../cluster/open.js';
+import { KUBERNETES_VERSIONS } from '../../cluster/versions.js';
+import type { ComparisonRun } from '../../run/comparison.js';
+import { ROLES } from '../../scenario/arms.js';
+import { loadScenario, overrideScenario } from '../../scenario/load.js';
+import type { Outcome } from '../exit-codes.js';
+import type { ClusterFlags, OutputFlags, ScenarioFlags } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import type { ComparisonCommand } from '../program.js';
+
+export type CompareFlags = OutputFlags & ScenarioFlags & ClusterFlags;
+
+export async function compareCommand(
+  command: ComparisonCommand,
+  source: string | undefined,
+  flags: CompareFlags,
+  invocation: Invocation,
+): Promise<Outcome> {
+  const { set = [], out, json, dryRun, ...clusterFlags } = flags;
+  // The experiments load only once the scenario is known to be good, so that an error in it comes at once.
+  const experiments = (): Promise<typeof import('../../experiment/compare.js')> =>
+    import('../../experiment/compare.js');
+  const savedBaseline = command === 'sharded' ? await (await experiments()).newestBaseline(out) : undefined;
+  const scenario =
+    savedBaseline && source === undefined
+      ? overrideScenario(savedBaseline.scenario, set)
+      : await loadScenario(source, set);
+  if (command === 'sharded' && !savedBaseline) console.error(`No baseline is saved in ${out}, so this is a \`bench\`.`);
+
+  const { compare, estimateComparison } = await experiments();
+  const request = {
+    label: command,
+    scenario,
+    roles: command === 'baseline' ? ['baseline' as const] : [...ROLES],
+    clusterOptions: clusterOptionsOf(clusterFlags, savedBaseline),
+    savedBaseline,
+  };
+  if (dryRun) return (await import('../dry-run.js')).printDryRun(scenario, estimateComparison(request), flags);
+  const { runAndPublish } = await import('../publish.js');
+  return runAndPublish(flags, invocation, (context) => compare(request, context));
+}
+
+/** What the flags leave open follows the saved baseline, since the two runs must match. */
+function clusterOptionsOf(flags: ClusterFlags, saved: ComparisonRun | undefined): ClusterOptions {
+  const savedVersion = KUBERNETES_VERSIONS.find((version) => saved?.cluster?.serverVersion.startsWith(`v${version}.`));
+  return { cluster: 'local', ...(flags.binaries === undefined && { kubernetes: savedVersion }), ...flags };
+}

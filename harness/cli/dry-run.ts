@@ -1,0 +1,25 @@
+import { stringify } from 'yaml';
+import type { Estimate } from '../experiment/estimate.js';
+import { formatDuration, formatValue } from '../report/format.js';
+import { effectiveLimits } from '../scenario/limits.js';
+import type { Scenario } from '../scenario/schema.js';
+import type { Outcome } from './exit-codes.js';
+import type { OutputFlags } from './flags.js';
+
+/** The text is itself a scenario file. */
+export function printDryRun(scenario: Scenario, expected: Estimate, { json }: OutputFlags): Outcome {
+  const { totalSeconds: seconds, memoryBytes, diskBytes } = expected;
+  const limits = effectiveLimits(scenario);
+  const notes = [
+    `Limits in force: ${JSON.stringify(limits)}`,
+    `Expected time: about ${formatDuration(seconds)} on two cores, once the binaries are there`,
+    `Expected memory: about ${formatValue(memoryBytes, 'bytes')}`,
+    `Expected temporary disk: about ${formatValue(diskBytes, 'bytes')}`,
+  ];
+  console.log(
+    json
+      ? JSON.stringify({ scenario, limits, expected: { seconds, memoryBytes, diskBytes } }, null, 2)
+      : stringify(scenario) + notes.map((note) => `# ${note}`).join('\n'),
+  );
+  return 'pass';
+}

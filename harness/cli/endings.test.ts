@@ -1,0 +1,59 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { sandbox, set, TINY, whenPrinted } from './fixtures/run-cli.js';
+
+async function benchUntil(text, settings = {}) {
+  const cli = sandbox();
+  const command = cli.start(['bench', '--out', cli.out, ...set({ ...TINY, trials: 5, ...settings })]);
+  await whenPrinted(command, text);
+  return { cli, command, savedRun: () => JSON.parse(cli.newest('run.json')) };
+}
+
+test.each([
+  ['SIGINT', 'Trial 2/5: sync', 1],
+  ['SIGTERM', 'Creating 120 pods', 0],
+])('%s at "%s" keeps the finished trials and leaves nothing else', async (signal, moment, trials) => {
+  const { cli, command, savedRun } = await benchUntil(moment);
+  command.kill(signal);
+  expect((await command).exitCode).toBe(130);
+  expect(savedRun().ending).toEqual({ state: 'interrupted' });
+  expect(savedRun().trials).toHaveLength(trials);
+  expect(JSON.parse(cli.newest('report.json')).verdict).not.toBe('pass');
+  await cli.expectNothingLeft();
+});
+
+test.each([
+  ['etcd', '--data-dir', 'sync'],
+  ['kube-apiserver', '--secure-port', 'steady churn'],
+  ['the writer', 'main.js writer', 'list latency'],
+  ['replica', 'main.js replica', 'relist storm'],
+])('the death of %s makes the run invalid, and is named', async (name, argument, phase) => {
+  const { cli, command, savedRun } = await benchUntil(`Trial 1/5: ${phase}`);
+  process.kill((await cli.processes()).find(({ args }) => args.includes(argument))!.pid, 'SIGKILL');
+  expect((await command).exitCode).toBe(4);
+  expect(savedRun().ending).toMatchObject({ check: 'no-unplanned-restart', reason: expect.stringContaining(name) });
+  expect(savedRun().scenario.objects.count).toBe(120);
+  await cli.expectNothingLeft();
+});
+
+test('`clean` leaves a live run alone, and removes what is left after SIGKILL', async () => {
+  const { cli, command } = await benchUntil('steady churn', { steadySeconds: 600 });
+  const running = await cli.processes();
+  expect((await cli.start(['clean'])).stdout).toBe('Nothing was left behind.');
+  expect(await cli.processes()).toEqual(running);
+
+  command.kill('SIGKILL');
+  await command;
+  expect(readdirSync(cli.temp)).not.toEqual([]);
+  expect((await cli.start(['clean'])).stdout).toContain('Removed etcd');
+  await cli.expectNothingLeft();
+});
+
+test('a run whose output nobody reads any more ends as if interrupted', async () => {
+  const { cli, command, savedRun } = await benchUntil('Creating 120 pods');
+  command.stdout.destroy();
+  command.stderr.destroy();
+  expect((await command).exitCode).toBe(130);
+  expect(savedRun().ending).toEqual({ state: 'interrupted' });
+  await cli.expectNothingLeft();
+});

@@ -1,0 +1,40 @@
+import { Option, type Command } from 'commander';
+import type { ClusterOptions } from '../cluster/open.js';
+import { KUBERNETES_VERSIONS } from '../cluster/versions.js';
+
+export interface OutputFlags {
+  out: string;
+  json?: boolean;
+}
+
+export interface ScenarioFlags {
+  set?: string[];
+  dryRun?: boolean;
+}
+
+export type ClusterFlags = Partial<ClusterOptions>;
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withOutputFlags(command: Command): Command {
+  return command
+    .option('--out <dir>', 'the folder for results; each run gets a folder in it', 'results')
+    .option('--json', "print the report's JSON on stdout, and everything else on stderr");
+}
+
+export function withScenarioFlags(command: Command): Command {
+  return command
+    .option('--set <key=value>', 'override a scenario key with a YAML value (repeatable)', repeatable)
+    .option('--dry-run', 'print the resolved scenario and its expected time and memory, and start nothing');
+}
+
+export function withClusterFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--cluster <kind>', 'where to run (default: local)').choices(['local']))
+    .addOption(
+      new Option('--kubernetes <version>', 'the version to start (default: 1.37)').choices(KUBERNETES_VERSIONS),
+    )
+    .option('--binaries <dir>', 'a folder that holds kube-apiserver and etcd');
+}

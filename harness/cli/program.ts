@@ -1,0 +1,41 @@
+// Each command's code is loaded when it runs, so that help and usage errors are quick.
+import { Command } from 'commander';
+import { packageVersion } from '../process/package.js';
+import type { CompareFlags } from './commands/compare.js';
+import type { Outcome } from './exit-codes.js';
+import { withClusterFlags, withOutputFlags, withScenarioFlags } from './flags.js';
+import type { Invocation } from './invocation.js';
+
+const COMPARISONS = {
+  bench: 'run both arms, paired: the report to attach to an approval',
+  baseline: "run the baseline arm alone, and save today's costs",
+  sharded: 'run the candidate arm on the newest baseline, with that arm again as a live control',
+};
+export type ComparisonCommand = keyof typeof COMPARISONS;
+
+export function createProgram(invocation: Invocation, finish: (outcome: Outcome) => void): Command {
+  const program = new Command('shardbench')
+    .description("Measures what Kubernetes' server-side sharded list and watch saves, costs and risks.")
+    .version(packageVersion)
+    .exitOverride();
+
+  for (const [name, description] of Object.entries(COMPARISONS)) {
+    withClusterFlags(withOutputFlags(withScenarioFlags(program.command(name))))
+      .description(description)
+      .argument('[scenario]', 'a preset, or a YAML or JSON file (default: standard)')
+      .action(async (scenario: string | undefined, flags: CompareFlags) => {
+        const { compareCommand } = await import('./commands/compare.js');
+        finish(await compareCommand(name as ComparisonCommand, scenario, flags, invocation));
+      });
+  }
+
+  program
+    .command('clean')
+    .description('remove what a killed run left behind')
+    .action(async () => {
+      const { cleanCommand } = await import('./commands/clean.js');
+      finish(await cleanCommand());
+    });
+
+  return program;
+}

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import type { Recorded, RunContext } from '../experiment/record.js';
+import { renderHtml } from '../report/html.js';
+import { renderMarkdown } from '../report/markdown.js';
+import { buildReport, type Report } from '../report/report.js';
+import { renderSummary } from '../report/summary.js';
+import { replaceFile, RUN_FILE } from '../run/files.js';
+import type { Outcome } from './exit-codes.js';
+import type { OutputFlags } from './flags.js';
+import type { Invocation } from './invocation.js';
+import { ProgressDisplay } from './progress-display.js';
+
+/** Runs an experiment with its progress shown, then writes and prints its report. */
+export async function runAndPublish(
+  flags: OutputFlags,
+  { args, signal }: Invocation,
+  experiment: (context: RunContext) => Promise<Recorded>,
+): Promise<Outcome> {
+  const perform = async (): Promise<Recorded> => {
+    using progress = new ProgressDisplay();
+    return await experiment({ out: flags.out, command: args, progress, signal });
+  };
+  const { run, folder } = await perform();
+  const outcome = await publishReport(buildReport([run]), folder, flags, [join(folder, RUN_FILE)]);
+  const { state } = run.ending;
+  return state === 'interrupted' || state === 'could-not-run' ? state : outcome;
+}
+
+/** Writes the report's three files, and prints its summary with their paths after `earlierPaths`. */
+export async function publishReport(
+  report: Report,
+  folder: string,
+  { json }: Pick<OutputFlags, 'json'>,
+  earlierPaths: string[] = [],
+): Promise<Outcome> {
+  const files = {
+    'report.json': `${JSON.stringify(report.json, null, 2)}\n`,
+    'report.md': renderMarkdown(report),
+    'report.html': renderHtml(report),
+  };
+  for (const [name, text] of Object.entries(files)) await replaceFile(join(folder, name), text);
+
+  const paths = [...earlierPaths, ...Object.keys(files).map((name) => join(folder, name))];
+  (json ? console.error : console.log)(`\n${renderSummary(report).trimEnd()}\n\n${paths.join('\n')}`);
+  if (json) process.stdout.write(files['report.json']);
+  return report.json.verdict ?? 'pass';
+}

@@ -1,0 +1,132 @@
+import type { ClusterOptions } from '../cluster/open.js';
+import { InputError } from '../process/errors.js';
+import { differencesBetween } from '../report/matching.js';
+import { buildReport } from '../report/report.js';
+import { validityChecks } from '../report/validity.js';
+import type { ComparisonRun } from '../run/comparison.js';
+import type { Envelope } from '../run/envelope.js';
+import { listRuns } from '../run/files.js';
+import { ARMS, type ArmName, type Role } from '../scenario/arms.js';
+import type { Scenario } from '../scenario/schema.js';
+import { estimate, type Estimate } from './estimate.js';
+import { recordRun, type Recorded, type RunContext } from './record.js';
+import { buildRig, type Rig } from './rig.js';
+import { requireRoom } from './room.js';
+import { runTrial } from './trial/trial.js';
+
+export interface ComparisonRequest {
+  /** Ends the name of the run's folder. */
+  label: string;
+  scenario: Scenario;
+  roles: Role[];
+  clusterOptions: ClusterOptions;
+  /** A baseline run to show beside the live one. */
+  savedBaseline?: ComparisonRun | undefined;
+}
+
+export function estimateComparison(request: ComparisonRequest): Estimate {
+  return estimate(request.scenario, armsOf(request), true);
+}
+
+/** Runs trials until the scenario has had its number, or one shows that the run is invalid. */
+export async function compare(request: ComparisonRequest, context: RunContext): Promise<Recorded<ComparisonRun>> {
+  const { scenario, clusterOptions, savedBaseline } = request;
+  const { progress, signal, out } = context;
+  const expected = estimateComparison(request);
+  await requireRoom(expected);
+  progress.expect(expected.totalSeconds);
+
+  return recordRun(
+    request.label,
+    context,
+    (envelope) => newComparison(envelope, request),
+    async (run, save) => {
+      requireSameConditions(savedBaseline, run);
+      const gates = armsOf(request).map((arm) => ARMS[arm].gate);
+      await using rig = await buildRig({ scenario, clusterOptions, gates, progress, signal });
+      requireSameConditions(savedBaseline, { ...run, cluster: rig.cluster });
+      describeRig(run, rig);
+      run.earlier = await earlierRuns(out, run);
+
+      const startMs = performance.now();
+      while (run.trials.length < scenario.trials && isValid(run)) {
+        const done = run.trials.length;
+        const trialSeconds = done > 0 ? (performance.now() - startMs) / 1000 / done : expected.trialSeconds;
+        progress.expect((scenario.trials - done) * trialSeconds);
+        run.trials.push(await runTrial(rig, run));
+        await save();
+      }
+    },
+  );
+}
+
+/** The newest run of `baseline` in the folder that finished and was valid. */
+export async function newestBaseline(out: string): Promise<ComparisonRun | undefined> {
+  return (await comparisonsIn(out)).findLast(
+    (run) => !run.roles.includes('candidate') && run.ending.state === 'completed' && isValid(run),
+  );
+}
+
+function armsOf({ scenario, roles }: ComparisonRequest): ArmName[] {
+  return roles.map((role) => scenario[role]);
+}
+
+export function newComparison(
+  envelope: Envelope,
+  { scenario, roles, savedBaseline }: ComparisonRequest,
+): ComparisonRun {
+  const runtime = `Node.js ${process.version}, JSON over HTTP/1.1`;
+  return {
+    ...envelope,
+    kind: 'comparison',
+    scenario,
+    roles,
+    layout: 'turns',
+    controller: { name: 'the built-in informer', builtIn: true, runtime, mode: 'decodes every object' },
+    differences: [],
+    trials: [],
+    earlier: [],
+    savedBaseline: savedBaseline && {
+      id: savedBaseline.id,
+      startedAt: savedBaseline.startedAt,
+      values: savedBaseline.trials.map(({ baseline }) => baseline?.values ?? {}),
+    },
+  };
+}
+
+function describeRig(run: ComparisonRun, { cluster, provider }: Rig): void {
+  run.cluster = cluster;
+  run.layout = provider.supportsTwins && run.roles.length > 1 ? 'twins' : 'turns';
+  run.differences.push('In a storm, the replicas relist at once, with no backoff and no budget.');
+  if (provider.disposable)
+    run.differences.push("Go's collector is forced before each window, so that all start alike.");
+}
+
+function requireSameConditions(saved: ComparisonRun | undefined, run: ComparisonRun): void {
+  if (!saved) return;
+  const differences = differencesBetween(saved, run);
+  if (saved.scenario.baseline !== run.scenario.baseline) {
+    differences.push(`baseline: ${saved.scenario.baseline} against ${run.scenario.baseline}`);
+  }
+  if (differences.length === 0) return;
+  throw new InputError(
+    `The newest baseline, ${saved.id}, differs from this run in more than the arm: ${differences.join('; ')}. ` +
+      'Run `baseline` again with these settings, or use `bench`.',
+  );
+}
+
+async function earlierRuns(out: string, run: ComparisonRun): Promise<ComparisonRun['earlier']> {
+  const armsRun = ({ roles, scenario }: ComparisonRun): string => roles.map((role) => scenario[role]).join();
+  return (await comparisonsIn(out))
+    .filter((other) => other.id !== run.id && armsRun(other) === armsRun(run))
+    .filter((other) => differencesBetween(other, run).length === 0)
+    .map((other) => ({ id: other.id, startedAt: other.startedAt, verdict: buildReport([other]).json.verdict }));
+}
+
+async function comparisonsIn(out: string): Promise<ComparisonRun[]> {
+  return (await listRuns(out)).map(({ run }) => run).filter((run) => run.kind === 'comparison');
+}
+
+function isValid(run: ComparisonRun): boolean {
+  return Object.values(validityChecks(run)).every(({ ok }) => ok);
+}
