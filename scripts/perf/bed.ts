@@ -1,0 +1,51 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Side } from '../../harness/cluster/provider.js';
+import { buildRig } from '../../harness/experiment/rig.js';
+import { onStage, type Stage } from '../../harness/experiment/trial/stage.js';
+import type { Credentials, Endpoint } from '../../harness/kube/endpoint.js';
+import { packagePath } from '../../harness/process/package.js';
+import type { ManagedProcess } from '../../harness/process/workspace.js';
+import { scenarioSchema } from '../../harness/scenario/schema.js';
+
+export const QUIET_PROGRESS = { step: (): void => undefined, expect: (): void => undefined, notify: console.error };
+
+/** What every contender reads from the file that `JOB` names, beside the fields of its own contest. */
+export interface Job {
+  endpoint: Endpoint;
+  /** The same, for contenders that are not built on this project. */
+  server: string;
+  caFile: string;
+  token: string;
+}
+
+/** One real server with the gate on, over this many Pods. */
+export async function onBed<Result>(
+  count: number,
+  signal: AbortSignal,
+  perform: (stage: Stage, side: Side) => Promise<Result>,
+): Promise<Result> {
+  const scenario = scenarioSchema.parse({ objects: { count }, replicas: 1, churn: { mix: { update: 1 } } });
+  const clusterOptions = { cluster: 'local' } as const;
+  await using rig = await buildRig({ scenario, clusterOptions, gates: [true], progress: QUIET_PROGRESS, signal });
+  return await onStage(rig, ['gate-only'], (stage) => perform(stage, stage.plane.sides[0] as Side));
+}
+
+export function nodeContender(name: string): string[] {
+  return [process.execPath, '--expose-gc', packagePath('dist/scripts/perf/contenders', `${name}.js`)];
+}
+
+export async function startContender(
+  { rig: { workspace } }: Stage,
+  [command = '', ...args]: string[],
+  endpoint: Endpoint,
+  fields: object,
+): Promise<ManagedProcess> {
+  const folder = await workspace.folder('job');
+  const [caFile, jobFile] = [join(folder, 'ca.pem'), join(folder, 'job.json')];
+  const token = (endpoint.credentials as Credentials).headers?.authorization?.replace('Bearer ', '') ?? '';
+  const job: Job = { endpoint, server: endpoint.server, caFile, token, ...fields };
+  await writeFile(caFile, endpoint.ca ?? '');
+  await writeFile(jobFile, JSON.stringify(job));
+  return workspace.spawn('A contender', command, args, { env: { JOB: jobFile, SSL_CERT_FILE: caFile } });
+}

@@ -1,0 +1,100 @@
+import type { Side } from '../../harness/cluster/provider.js';
+import type { Stage } from '../../harness/experiment/trial/stage.js';
+import { processPeakBytes } from '../../harness/measure/os.js';
+import { packagePath } from '../../harness/process/package.js';
+import type { ManagedProcess } from '../../harness/process/workspace.js';
+import type { Unit } from '../../harness/scenario/metrics.js';
+import { nodeContender, onBed, startContender } from './bed.js';
+import type { Row } from './row.js';
+
+/** A contender prints one JSON line when it has synced, and another when it has had these events, and then ends. */
+export interface InformerContest {
+  warmUpEvents: number;
+  measuredEvents: number;
+}
+
+interface Costs {
+  syncCpuSeconds: number;
+  retainedBytes: number;
+  peakBytes: number;
+  eventCpuSeconds: number;
+}
+
+const OBJECTS = 10_000;
+const EVENTS_PER_SECOND = 400;
+const CONTEST: InformerContest = { warmUpEvents: 2000, measuredEvents: 1600 };
+const ROUNDS = 3;
+
+const COSTS: Record<keyof Costs, [name: string, unit: Unit]> = {
+  syncCpuSeconds: ['sync CPU', 'seconds'],
+  retainedBytes: ['retained memory', 'bytes'],
+  peakBytes: ['peak memory', 'bytes'],
+  eventCpuSeconds: ['CPU per event', 'seconds'],
+};
+const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Costs, number>> }[] = [
+  { ours: 'Informer', theirs: 'client-node', targets: { syncCpuSeconds: 0.5, peakBytes: 0.5 } },
+  {
+    ours: 'Lazy informer',
+    theirs: 'client-go',
+    targets: { syncCpuSeconds: 0.5, retainedBytes: 0.5, eventCpuSeconds: 0.5 },
+  },
+  {
+    ours: 'Lazy informer',
+    theirs: 'client-node',
+    targets: { syncCpuSeconds: 0.35, retainedBytes: 0.35, eventCpuSeconds: 0.35, peakBytes: 0.35 },
+  },
+];
+
+export function informerRows(signal: AbortSignal): Promise<Row[]> {
+  return onBed(OBJECTS, signal, async (stage, side) => {
+    const commands = {
+      Informer: [...nodeContender('informer'), 'full'],
+      'Lazy informer': [...nodeContender('informer'), 'lazy'],
+      'client-node': nodeContender('client-node'),
+      'client-go': [await buildClientGo(stage)],
+    };
+    const rounds: Map<string, Costs>[] = [];
+    while (rounds.length < ROUNDS) rounds.push(await race(stage, side, commands));
+    return MATCHES.flatMap(({ ours, theirs, targets }) =>
+      (Object.keys(targets) as (keyof Costs)[]).map((cost) => ({
+        name: `${ours}: ${COSTS[cost][0]}`,
+        against: theirs,
+        unit: COSTS[cost][1],
+        target: targets[cost],
+        rounds: rounds.map((round) => ({
+          ours: round.get(ours)?.[cost] ?? NaN,
+          theirs: round.get(theirs)?.[cost] ?? NaN,
+        })),
+      })),
+    );
+  });
+}
+
+export async function buildClientGo({ rig: { workspace }, signal }: Stage): Promise<string> {
+  const program = `${await workspace.folder('client-go')}/informer`;
+  const args = ['build', '-trimpath', '-buildvcs=false', '-gcflags=all=-dwarf=false', '-o', program];
+  const cwd = packagePath('scripts/perf/contenders/client-go');
+  await workspace.run('The build of the client-go contender', 'go', args, { cwd, env: { CGO_ENABLED: '0' }, signal });
+  return program;
+}
+
+/** The contenders sync one at a time, and then follow the same events. */
+async function race(stage: Stage, side: Side, commands: Record<string, string[]>): Promise<Map<string, Costs>> {
+  const synced = [];
+  for (const [name, command] of Object.entries(commands)) {
+    const contender = await startContender(stage, command, side.replica, { ...CONTEST, selectors: [''] });
+    const costs = JSON.parse(await contender.firstLine) as Costs;
+    synced.push({ name, contender, costs: { ...costs, peakBytes: processPeakBytes(contender.pid) ?? NaN } });
+  }
+  const seconds = (CONTEST.warmUpEvents + CONTEST.measuredEvents) / EVENTS_PER_SECOND + 1;
+  await stage.writer.churn({ ratePerSecond: EVENTS_PER_SECOND, seconds });
+  const results = new Map<string, Costs>();
+  for (const { name, contender, costs } of synced) results.set(name, { ...costs, ...(await lastLine(contender)) });
+  return results;
+}
+
+export async function lastLine(contender: ManagedProcess): Promise<Pick<Costs, 'eventCpuSeconds'>> {
+  const exit = await contender.stop('SIGKILL');
+  if (exit.code !== 0) throw new Error(`A contender did not get all of its events: ${contender.explain(exit)}`);
+  return JSON.parse(contender.outputTail().trimEnd().split('\n').at(-1) ?? '') as Pick<Costs, 'eventCpuSeconds'>;
+}

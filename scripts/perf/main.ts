@@ -1,0 +1,18 @@
+// `npm run perf [group...]`: shardbench against its peers, as ratios measured side by side on one real API server.
+import { informerRows } from './informers.js';
+import { formatRow, meetsTarget, type Row } from './row.js';
+import { scriptSignal } from '../script-signal.js';
+import { writerRows } from './writers.js';
+
+const GROUPS: Record<string, (signal: AbortSignal) => Promise<Row[]>> = { writer: writerRows, informer: informerRows };
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
+const signal = scriptSignal();
+for (const name of chosen) {
+  const measure = GROUPS[name];
+  if (!measure) throw new Error(`${name} is not one of ${Object.keys(GROUPS).join(', ')}.`);
+  for (const row of await measure(signal)) {
+    console.log(formatRow(row));
+    if (!meetsTarget(row)) process.exitCode = 1;
+  }
+}
