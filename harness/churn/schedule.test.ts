@@ -4,6 +4,7 @@ import { equalRangeIndex } from '../sharding/ranges.js';
 import { Ledger } from './ledger.js';
 import { spreadNamespaces } from './namespaces.js';
 import { pace } from './pace.js';
+import { placement } from './placement.js';
 import { WritePlan } from './plan.js';
 import { seededRandom } from './random.js';
 import { nowMs } from './time.js';
@@ -73,4 +74,13 @@ test.each([4, 20, 5000])('%i generated namespaces spread evenly over four shards
   const shards = [0, 0, 0, 0];
   for (const name of spreadNamespaces(count, 'test')) shards[equalRangeIndex(ringPosition(name), 4)]++;
   expect(shards).toEqual(Array(4).fill(count / 4));
+});
+
+test('objects follow the weights of their namespaces', () => {
+  const place = placement({ namespaces: ['hot', 'warm', 'cold'], namespaceWeights: [70, 25, 5] });
+  const placed = Array.from({ length: 200 }, (_, index) => place(index));
+  const errors = Object.entries({ hot: 140, warm: 50, cold: 10 }).map(
+    ([name, due]) => placed.filter((each) => each === name).length - due,
+  );
+  expect(Math.max(...errors.map(Math.abs))).toBeLessThanOrEqual(2);
 });

@@ -9,6 +9,8 @@ import type { Restraint } from './restraint.js';
 export interface Workload {
   resource: Resource;
   namespaces: string[];
+  /** One for each namespace. Without them, objects are spread evenly. */
+  namespaceWeights?: number[] | undefined;
   /** Each new object is a copy of one of these. */
   manifests: Manifest[];
   mix: Scenario['churn']['mix'];
@@ -19,12 +21,17 @@ export interface Workload {
 }
 
 export function workloadOf({ objects, churn }: Pick<Scenario, 'objects' | 'churn'>): Workload {
-  const { namespaces } = objects;
   return {
     resource: PODS,
-    namespaces: Array.isArray(namespaces) ? namespaces : spreadNamespaces(namespaces, 'shardbench'),
+    ...namespacesOf(objects.namespaces),
     manifests: podManifests(objects.size),
     mix: churn.mix,
     patch: churn.patch,
   };
+}
+
+function namespacesOf(setting: Scenario['objects']['namespaces']): Pick<Workload, 'namespaces' | 'namespaceWeights'> {
+  if (typeof setting === 'number') return { namespaces: spreadNamespaces(setting, 'shardbench') };
+  if (Array.isArray(setting)) return { namespaces: setting };
+  return { namespaces: Object.keys(setting), namespaceWeights: Object.values(setting) };
 }

@@ -9,6 +9,7 @@ import { Bodies } from './bodies.js';
 import { forEachConcurrently } from './concurrently.js';
 import { Ledger, type Write, type WriteType } from './ledger.js';
 import { pace, type Pace, type Paced } from './pace.js';
+import { placement, type Placement } from './placement.js';
 import { WritePlan } from './plan.js';
 import { Population, type Member } from './population.js';
 import { randomHex, seededRandom, type Random } from './random.js';
@@ -45,6 +46,7 @@ export class Writer {
   readonly #random: Random;
   readonly #bodies: Bodies;
   readonly #plan: WritePlan;
+  readonly #placement: Placement;
   readonly #population: Population;
   readonly #ledger: Ledger;
   readonly #strain: StrainGauge | undefined;
@@ -59,6 +61,7 @@ export class Writer {
     this.#random = seededRandom(seed);
     this.#bodies = new Bodies(workload, this.#random);
     this.#plan = new WritePlan(workload.mix, clients.length, this.#random);
+    this.#placement = placement(workload);
     this.#population = new Population(inventory.objects, this.#random);
     this.#ledger = new Ledger(inventory.version);
     this.#strain = workload.restraint && new StrainGauge();
@@ -120,9 +123,8 @@ export class Writer {
   }
 
   #newMember(): Member {
-    const { namespaces } = this.#workload;
     this.#population.expect();
-    const namespace = namespaces[this.#creates++ % namespaces.length];
+    const namespace = this.#placement(this.#creates++);
     return { namespace, name: `load-${randomHex(16, this.#random)}`, uid: '' };
   }
 

@@ -2,11 +2,13 @@ import type { Run } from '../run/kinds.js';
 import type { Assessment } from './assessment.js';
 import { assessComparison } from './comparison/assess.js';
 import { comparisonOf } from './comparison/sides.js';
+import { assessPreflight } from './preflight/assess.js';
 
 type Runs = { [Kind in Run['kind']]: Extract<Run, { kind: Kind }> };
 
 const ASSESSORS: { [Kind in keyof Runs]: (run: Runs[Kind]) => Assessment } = {
   comparison: (run) => assessComparison(comparisonOf(run), [], []),
+  preflight: assessPreflight,
 };
 
 /** What a run says by itself. */

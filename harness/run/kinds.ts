@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { comparisonRunSchema } from './comparison.js';
+import { preflightRunSchema } from './preflight.js';
 
 /** Every kind of saved run. Each has its assessment in report/kinds.ts. */
-export const runSchema = z.discriminatedUnion('kind', [comparisonRunSchema]);
+export const runSchema = z.discriminatedUnion('kind', [comparisonRunSchema, preflightRunSchema]);
 export type Run = z.infer<typeof runSchema>;

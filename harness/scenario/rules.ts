@@ -16,10 +16,12 @@ function problem(path: Problem['path'], complaint: string): Problem {
 }
 
 function* namespaceProblems({ objects: { namespaces } }: Scenario): Iterable<Problem> {
-  if (!Array.isArray(namespaces)) return;
+  if (typeof namespaces === 'number') return;
+  const names = Array.isArray(namespaces) ? namespaces : Object.keys(namespaces);
+  if (names.length === 0) yield problem(['objects', 'namespaces'], 'is empty. Name at least one namespace.');
   const seen = new Set<string>();
-  for (const [index, name] of namespaces.entries()) {
-    const path = ['objects', 'namespaces', index];
+  for (const [index, name] of names.entries()) {
+    const path = ['objects', 'namespaces', Array.isArray(namespaces) ? index : name];
     if (!DNS_LABEL.test(name)) {
       const remedy = 'Use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end.';
       yield problem(path, `is ${JSON.stringify(name)}, which is not a namespace name. ${remedy}`);

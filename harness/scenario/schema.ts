@@ -19,9 +19,9 @@ export const scenarioSchema = z.strictObject({
     .strictObject({
       count: count(1, 1_000_000).default(5000).describe('How many objects exist when a trial starts.'),
       namespaces: z
-        .union([count(1, 20_000), z.array(z.string()).min(1).max(20_000)])
+        .union([count(1, 20_000), z.array(z.string()).min(1).max(20_000), z.record(z.string(), z.number().positive())])
         .default(20)
-        .describe('A count of namespaces, or a list of their names.'),
+        .describe("A count of namespaces, a list of their names, or each name with its weight in the objects' spread."),
       size: count(1000, 1_000_000)
         .default(6000)
         .describe('Bytes of the built-in Pod, as the server returns it in JSON.'),

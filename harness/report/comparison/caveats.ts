@@ -1,4 +1,4 @@
-import { countOf } from '../format.js';
+import { countOf, formatValue } from '../format.js';
 import { DRIFT_FACTOR } from './figures.js';
 import { findingsOf, type Findings } from './findings.js';
 import { changesAfterTheRun, departuresFromDefaults } from './limit-changes.js';
@@ -7,7 +7,7 @@ import { comparisonOf } from './sides.js';
 
 export function caveatsOf(findings: Findings): string[] {
   if (findings.verdict === 'invalid' || findings.trials === 0) return [];
-  return [unjudgedServer, changedLimits, fewTrials, separateRuns, savedBaselineCaveats].flatMap((caveats) =>
+  return [unjudgedServer, idleLoad, changedLimits, fewTrials, separateRuns, savedBaselineCaveats].flatMap((caveats) =>
     caveats(findings),
   );
 }
@@ -22,6 +22,16 @@ function unjudgedServer({ candidate, figures, judgements }: Findings): string[] 
     ...(removed ? ["The limits on the API server's CPU were removed."] : []),
   ];
   return [`${facts.join(' ')} This ${measured ? 'verdict' : 'report'} says nothing about what the API server pays.`];
+}
+
+function idleLoad({ run, figures }: Findings): string[] {
+  const idleCores = run.cluster?.idleCores;
+  const steady = figures['apiserver.cpu.steady'].baseline;
+  if (idleCores === undefined || !steady) return [];
+  return [
+    `With no load from this run the API servers used ${formatValue(idleCores, 'cores')}, against ` +
+      `${formatValue(steady.mean, 'cores')} in the baseline. That idle load dilutes every percentage of their CPU.`,
+  ];
 }
 
 function changedLimits(findings: Findings): string[] {

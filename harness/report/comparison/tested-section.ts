@@ -57,7 +57,8 @@ export function testedSection(findings: Findings): Section {
 }
 
 function loadFacts({ objects, churn, key, wire }: Scenario): [string, Text][] {
-  const namespaces = Array.isArray(objects.namespaces) ? objects.namespaces.length : objects.namespaces;
+  const namespaces =
+    typeof objects.namespaces === 'number' ? objects.namespaces : Object.keys(objects.namespaces).length;
   const weights = Object.entries(churn.mix).filter(([, weight]) => weight > 0);
   const total = sum(weights.map(([, weight]) => weight));
   const mix = weights.map(([kind, weight]) => `${formatNumber((100 * weight) / total)}% ${kind}s`).join(', ');
