@@ -32,9 +32,11 @@ export function withScenarioFlags(command: Command): Command {
 
 export function withClusterFlags(command: Command): Command {
   return command
-    .addOption(new Option('--cluster <kind>', 'where to run (default: local)').choices(['local']))
+    .addOption(new Option('--cluster <kind>', 'where to run (default: local)').choices(['local', 'kind']))
     .addOption(
       new Option('--kubernetes <version>', 'the version to start (default: 1.37)').choices(KUBERNETES_VERSIONS),
     )
-    .option('--binaries <dir>', 'a folder that holds kube-apiserver and etcd');
+    .option('--binaries <dir>', 'a folder that holds kube-apiserver and etcd')
+    .option('--kind-image <image>', 'with --cluster kind: another node image')
+    .option('--keep', 'with --cluster kind: leave the clusters running');
 }

@@ -43,5 +43,7 @@ export async function compareCommand(
 /** What the flags leave open follows the saved baseline, since the two runs must match. */
 function clusterOptionsOf(flags: ClusterFlags, saved: ComparisonRun | undefined): ClusterOptions {
   const savedVersion = KUBERNETES_VERSIONS.find((version) => saved?.cluster?.serverVersion.startsWith(`v${version}.`));
-  return { cluster: 'local', ...(flags.binaries === undefined && { kubernetes: savedVersion }), ...flags };
+  const cluster = saved?.cluster?.kind === 'kind' ? 'kind' : 'local';
+  const versionIsOpen = flags.binaries === undefined && flags.kindImage === undefined;
+  return { cluster, ...(versionIsOpen && { kubernetes: savedVersion }), ...flags };
 }

@@ -38,13 +38,20 @@ describe.runIf(canStandIn)('kind', () => {
     return KindCluster.open(options, { workspace, scenario, notify: (notice) => notices.push(notice) }, signal);
   }
 
-  const preparation = (gates: boolean[], seed = async (_admin: Endpoint) => {}) => ({ gates, resource: PODS, seed });
+  const preparation = (gates: boolean[], seed: (admin: Endpoint) => Promise<void> = async () => {}) => ({
+    gates,
+    resource: PODS,
+    seed,
+  });
 
   test('three nodes have mixed gates, each behind its own port, and one can be switched', async () => {
     {
       await using cluster = await open();
       const seed = vi.fn(acknowledgesShards);
-      await cluster.prepare(preparation([], async (first) => void (await seed(first))), signal);
+      await cluster.prepare(
+        preparation([], async (first) => void (await seed(first))),
+        signal,
+      );
       expect(seed).toHaveResolvedWith(true);
       const containers = await engine.containers();
       expect(containers.filter(({ image }) => /^kindest\/node:v1\.37.*@sha256:/.test(image))).toHaveLength(3);

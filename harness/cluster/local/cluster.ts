@@ -45,7 +45,7 @@ export class LocalCluster implements OwnedCluster {
         seedDirectory,
         identities: await createIdentities(endpoint, preparation.resource, signal),
       };
-      await preparation.seed(endpoint);
+      await preparation.seed(endpoint, servers.broken);
     } finally {
       // A server's death explains more than the failed request that it caused.
       servers.broken.throwIfAborted();
