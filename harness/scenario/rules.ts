@@ -4,8 +4,12 @@ import { keyName, type Problem } from './problems.js';
 import type { Scenario } from './schema.js';
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
-// These keep a server on loopback and on the run's own storage.
-const RESERVED_FLAGS = /^--(bind[-_]address|secure[-_]port|etcd[-_]servers)\b/;
+// With these a scenario could open a server to the network, or point it at storage that is not the run's.
+const RESERVED_FLAGS = new Set([
+  ...['advertise-address', 'bind-address', 'secure-port', 'cert-dir', 'tls-cert-file', 'tls-private-key-file'],
+  ...['anonymous-auth', 'authorization-mode', 'token-auth-file'],
+  ...['etcd-servers', 'etcd-servers-overrides', 'etcd-cafile', 'etcd-certfile', 'etcd-keyfile'],
+]);
 
 export function brokenRules(scenario: Scenario): Problem[] {
   return [namespaceProblems, mixProblems, flagProblems, limitProblems].flatMap((rule) => [...rule(scenario)]);
@@ -39,11 +43,13 @@ function* mixProblems({ churn: { mix } }: Scenario): Iterable<Problem> {
 function* flagProblems({ cluster }: Scenario): Iterable<Problem> {
   for (const [index, flag] of cluster.apiServerFlags.entries()) {
     const path = ['cluster', 'apiServerFlags', index];
+    // The server reads _ in a flag's name as -.
+    const name = /^--([a-z][\w-]*)(=|$)/.exec(flag)?.[1]?.replaceAll('_', '-');
     if (/ShardedListAndWatch/i.test(flag)) {
       yield problem(path, 'sets the ShardedListAndWatch gate. The arms decide that: choose baseline and candidate.');
-    } else if (RESERVED_FLAGS.test(flag)) {
+    } else if (name !== undefined && RESERVED_FLAGS.has(name)) {
       yield problem(path, `is ${JSON.stringify(flag)}, a flag that shardbench must set itself. Remove it.`);
-    } else if (!/^--[a-z]/.test(flag)) {
+    } else if (name === undefined) {
       yield problem(path, `is ${JSON.stringify(flag)}, which is not a flag. Write it as --name=value.`);
     }
   }
