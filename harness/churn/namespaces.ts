@@ -1,9 +1,16 @@
 import { hasCode } from '../kube/api-error.js';
 import type { KubeClient } from '../kube/client.js';
-import { collectionPath, NAMESPACES } from '../kube/resource.js';
+import { collectionPath, NAMESPACES, type Resource } from '../kube/resource.js';
 import { ringPosition } from '../sharding/hash.js';
 import { equalRangeIndex } from '../sharding/ranges.js';
 import { forEachConcurrently } from './concurrently.js';
+
+const SERVICE_ACCOUNTS: Resource = {
+  apiVersion: 'v1',
+  kind: 'ServiceAccount',
+  plural: 'serviceaccounts',
+  namespaced: true,
+};
 
 /**
  * One name in each of `count` equal ranges of the ring. Plain numbering would not do: names that differ only at the
@@ -20,11 +27,16 @@ export function spreadNamespaces(count: number, suffix: string): string[] {
 }
 
 export async function createNamespaces(client: KubeClient, names: string[], signal: AbortSignal): Promise<void> {
-  await forEachConcurrently(names.length, async (index) => {
-    const body = { metadata: { name: names[index] } };
-    await client.bytes({ method: 'POST', path: collectionPath(NAMESPACES), body, signal }).catch((error: unknown) => {
-      // A scenario may name one that every cluster has, such as `default`.
+  async function create(path: string, name: string | undefined): Promise<void> {
+    await client.bytes({ method: 'POST', path, body: { metadata: { name } }, signal }).catch((error: unknown) => {
+      // A scenario may name a namespace that every cluster has, such as `default`.
       if (!hasCode(error, 409)) throw error;
     });
+  }
+
+  await forEachConcurrently(names.length, async (index) => {
+    await create(collectionPath(NAMESPACES), names[index]);
+    // Admission refuses Pods until it is there, and a controller manager makes only 20 a second.
+    await create(collectionPath(SERVICE_ACCOUNTS, names[index]), 'default');
   });
 }
