@@ -2,8 +2,9 @@
 import { Command } from 'commander';
 import { packageVersion } from '../process/package.js';
 import type { CompareFlags } from './commands/compare.js';
+import type { ReportFlags } from './commands/report.js';
 import type { Outcome } from './exit-codes.js';
-import { withClusterFlags, withOutputFlags, withScenarioFlags } from './flags.js';
+import { repeatable, withClusterFlags, withOutputFlags, withScenarioFlags } from './flags.js';
 import type { Invocation } from './invocation.js';
 
 const COMPARISONS = {
@@ -28,6 +29,19 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
         finish(await compareCommand(name as ComparisonCommand, scenario, flags, invocation));
       });
   }
+
+  withOutputFlags(program.command('report'))
+    .description('render saved runs again, offline: one alone, a baseline with a candidate, or others joined to them')
+    .argument('<run...>', "a run's folder, or its run.json")
+    .option(
+      '--set <limits.key=value>',
+      'change a limit; the report says that it came after the run (repeatable)',
+      repeatable,
+    )
+    .action(async (runs: string[], flags: ReportFlags, command: Command) => {
+      const { reportCommand } = await import('./commands/report.js');
+      finish(await reportCommand(runs, { ...flags, outGiven: command.getOptionValueSource('out') === 'cli' }));
+    });
 
   program
     .command('clean')

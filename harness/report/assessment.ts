@@ -1,7 +1,7 @@
 // What one run contributes to a report, alone or joined to others. A new kind of run needs a schema in run/kinds.ts
 // and a function that returns an Assessment in report/kinds.ts; verdicts, answers and rendering then follow.
 import type { Verdict } from '../run/envelope.js';
-import type { Section, Table, Tone } from './document.js';
+import type { Highlight, Section, Table, Tone } from './document.js';
 
 export interface Check {
   ok: boolean;
@@ -39,6 +39,8 @@ export interface Assessment {
   reasons: string[];
   /** What a reader must know before trusting the verdict; shown right under it. */
   caveats?: string[];
+  /** Up to four. Only the leading run's are shown, and only in HTML. */
+  highlights?: Highlight[];
   checks: Checks;
   answers: Partial<Record<Question, Answer>>;
   rehearsals?: Rehearsals;

@@ -7,7 +7,8 @@ export interface Status {
   status: string;
   tone: Tone;
 }
-export type Inline = string | { code: string } | { strong: string } | Status;
+/** An `aside` is a lesser figure beside a main one. */
+export type Inline = string | { code: string } | { strong: string } | { aside: string } | Status;
 export type Text = Inline | Inline[];
 
 export interface Section {
@@ -87,11 +88,20 @@ export interface TimelineChart {
   spans: { row: string; name: string; fromSeconds: number; toSeconds: number }[];
 }
 
+/** A large figure under the verdict. */
+export interface Highlight {
+  label: string;
+  figure: string;
+  details: string[];
+  tone: Tone;
+}
+
 export function plainText(text: Text): string {
-  return [text]
-    .flat()
-    .map((part) =>
-      typeof part === 'string' ? part : 'code' in part ? part.code : 'strong' in part ? part.strong : part.status,
-    )
-    .join('');
+  return [text].flat().map(plainPart).join('');
+}
+
+function plainPart(part: Inline): string {
+  if (typeof part === 'string') return part;
+  if ('aside' in part) return ` (${part.aside})`;
+  return 'code' in part ? part.code : 'strong' in part ? part.strong : part.status;
 }

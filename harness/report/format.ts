@@ -21,7 +21,7 @@ export function formatValue(value: number, unit: Unit): string {
       return `${formatNumber(value / 1000 ** power)} ${BYTE_UNITS[power] ?? ''}${unit === 'bytes' ? '' : '/s'}`;
     }
     case 'cores':
-      return size < 1 ? `${formatNumber(value * 1000)} millicores` : `${formatNumber(value)} cores`;
+      return size < 1 ? `${formatNumber(value * 1000)} millicores` : countOf(value, 'core');
     case 'cpu-seconds':
       return `${formatNumber(value)} CPU-s`;
     case 'seconds':
@@ -36,15 +36,19 @@ export function formatValue(value: number, unit: Unit): string {
 
 /** A ratio as a change: 0.25 is "-75%". */
 export function formatChange(ratio: number): string {
-  const percent = (ratio - 1) * 100;
-  const size = Math.abs(percent);
-  const digits = size < 20 || (size > 95 && percent < 0) ? Number(size.toFixed(1)) : Math.round(size);
-  return `${digits === 0 ? '' : percent < 0 ? '-' : '+'}${formatNumber(digits)}%`;
+  const percent = Number(((ratio - 1) * 100).toFixed(1));
+  return `${percent > 0 ? '+' : ''}${formatNumber(percent)}%`;
+}
+
+/** The same without its sign, for a sentence that gives the direction. */
+export function formatSizeOfChange(ratio: number): string {
+  return formatChange(ratio).replace(/^[-+]/, '');
 }
 
 export function formatDuration(seconds: number): string {
   const rounded = Math.round(seconds);
-  return rounded < 120 ? `${rounded} s` : `${Math.floor(rounded / 60)} min ${rounded % 60} s`;
+  if (rounded < 120) return `${rounded} s`;
+  return `${Math.floor(rounded / 60)} min${rounded % 60 === 0 ? '' : ` ${rounded % 60} s`}`;
 }
 
 export function formatDate(isoDate: string): string {

@@ -1,13 +1,13 @@
 // One file with no script and nothing to fetch. Load this module lazily: the charts library is large.
 import { QUESTIONS, type Question } from './assessment.js';
-import { plainText, type Block, type Section, type Table, type Text } from './document.js';
+import { plainText, type Block, type Highlight, type Section, type Table, type Text } from './document.js';
 import { renderCharts } from './html/charts.js';
 import { markup, type Markup } from './html/markup.js';
 import { STYLE } from './html/style.js';
 import type { Report } from './report.js';
 import { verdictStatus } from './run-blocks.js';
 
-export function renderHtml({ json, sections }: Report): string {
+export function renderHtml({ json, highlights, sections }: Report): string {
   const status = verdictStatus(json.verdict);
   const answers = Object.entries(QUESTIONS).map(([question, wording]) => {
     const { tone, headline, sentences } = json.answers[question as Question];
@@ -30,12 +30,17 @@ ${json.caveats.map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
 <ul class="reasons">${json.reasons.map((reason) => markup`<li>${reason}</li>`)}</ul>
 </header>
 <main>
+<div class="highlights">${highlights.map(highlight)}</div>
 <div class="answers">${answers}</div>
 ${sections.filter(({ blocks }) => blocks.length > 0).map(section)}
 </main>
 </body>
 </html>
 `.html;
+}
+
+function highlight({ label, figure, details, tone }: Highlight): Markup {
+  return markup`<p class="${tone}">${label} <b>${figure}</b>${details.map((detail) => markup` <small>${detail}</small>`)}</p>`;
 }
 
 function section({ title, blocks }: Section): Markup {
@@ -79,6 +84,7 @@ function inline(text: Text): Markup[] {
   return [text].flat().map((part) => {
     if (typeof part === 'string') return markup`${part}`;
     if ('code' in part) return markup`<code>${part.code}</code>`;
+    if ('aside' in part) return markup` <small>${part.aside}</small>`;
     if ('strong' in part) return markup`<strong>${part.strong}</strong>`;
     return markup`<span class="status ${part.tone}">${part.status}</span>`;
   });

@@ -72,10 +72,10 @@ function line(text: Text): string {
 }
 
 function inline(part: Inline): string {
-  if (typeof part === 'string') return escape(part);
+  if (typeof part === 'string' || 'aside' in part) return escape(plainText(part));
   if ('strong' in part) return `**${escape(part.strong)}**`;
   if ('status' in part) return MARKS[part.tone] + escape(part.status);
-  const code = oneLine(plainText(part));
+  const code = oneLine(part.code);
   const ticks = backticksAround(code, 1);
   return code.includes('`') ? `${ticks} ${code} ${ticks}` : ticks + code + ticks;
 }

@@ -45,7 +45,7 @@ describe('the verdict', () => {
   test('fails when the whole interval is over a limit', () => {
     const { verdict, reasons, answers } = jsonOf(scaled(healthy, CPU, 1.2));
     expect(verdict).toBe('fail');
-    expect(reasons).toEqual([expect.stringMatching(/apiserver.cpu.steady\) broke its limit.*\+20%/)]);
+    expect(reasons).toEqual([expect.stringMatching(/broke its limit \(apiserver.cpu.steady.*\+20%/)]);
     expect(answers.safe.tone).toBe('bad');
     expect(answers.worth.sentences).toContain('What rose: steady API server CPU by 20%.');
   });
@@ -218,6 +218,18 @@ describe('separate runs', () => {
       [CPU]: { unpaired: true },
       'network.bytes.steady': { unpaired: false },
     });
+  });
+
+  test('total their storms over windows of one length', () => {
+    const brief = withCandidate(after, ({ storm, values }) => {
+      storm.windowSeconds -= 1;
+      values['network.bytes.storm']! -= values['network.bytes.steady']!;
+    });
+    expect(jsonOf(before, brief).metrics!['network.bytes.storm'].ratio!.estimate).toBeCloseTo(0.25, 3);
+  });
+
+  test('cannot undo a failure against the live baseline', () => {
+    expect(jsonOf(before, scaled(healthy, CPU, 1.2)).verdict).toBe('fail');
   });
 
   test('may be given in either order', () => {

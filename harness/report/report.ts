@@ -6,7 +6,7 @@ import type { Answer, Checks, Question } from './assessment.js';
 import { assessComparison } from './comparison/assess.js';
 import type { Figures } from './comparison/figures.js';
 import { comparisonOf } from './comparison/sides.js';
-import type { Block, Section, Table } from './document.js';
+import type { Block, Highlight, Section, Table } from './document.js';
 import { join, speakingFor, type Part } from './join.js';
 import { assess } from './kinds.js';
 
@@ -26,6 +26,7 @@ export interface ReportJson {
 
 export interface Report {
   json: ReportJson;
+  highlights: Highlight[];
   sections: Section[];
   summaries: Table[];
 }
@@ -38,6 +39,7 @@ export function buildReport(runs: Run[], { overrides = [] }: { overrides?: strin
   const ids = runs.map(({ id }) => id);
   return {
     json: { formatVersion: FORMAT_VERSION, verdict, reasons, caveats, title, runs: ids, answers, checks, ...json },
+    highlights: verdict === 'invalid' ? [] : (leader.highlights ?? []),
     sections: sections.map((section) => ({ ...section, blocks: section.blocks.filter(hasContent) })),
     summaries: [leader, ...others].flatMap(({ summary }) => summary ?? []),
   };

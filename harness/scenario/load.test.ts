@@ -39,7 +39,7 @@ describe('files as people save them', () => {
     ['a byte-order mark', `\ufeff${clean}`],
     ['UTF-16LE', wide],
     ['UTF-16BE', Buffer.from(wide).swap16()],
-    ['Windows-1252', Buffer.from(clean, 'latin1')],
+
     ['quoted numbers and booleans', clean.replace(/: ([\d.]+|false)/g, ': "$1"')],
     ['document markers', `---\n${clean}---\n`],
     ['a heading with nothing under it', `${clean}limits:\n  # none yet\n`],
@@ -99,6 +99,12 @@ describe('bad input', () => {
     ['- replicas: 2', 'the scenario is [{"replicas":2}], but must be a mapping'],
   ])('%j is refused with its place and remedy', async (content, message) => {
     expect(await refusal(content)).toContain(message);
+  });
+
+  test('refuses a value in another encoding, and lets a comment be', async () => {
+    await expect(load(Buffer.from('# Größe\nchurn: {patch: {note: café}}', 'latin1'))).rejects.toThrow(
+      /:2: .*Save the file as UTF-8/,
+    );
   });
 
   test('stops at the limits on size, nesting and aliases', async () => {

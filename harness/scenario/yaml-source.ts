@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit, type Document } from 'yaml';
 import { InputError, messageOf } from '../process/errors.js';
 import type { Path } from './json-schema.js';
 
@@ -28,6 +28,13 @@ export function parseYaml(text: string, place: (line: number) => string): YamlSo
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.source !== '');
   if (second) throw refusal(second.range[0], 'a second document starts here. Keep one scenario in each file.');
   if (!document) return { value: null, lineOf: () => 1 };
+
+  visit(document, {
+    Scalar(_, { source, range }) {
+      if (source?.includes('\ufffd'))
+        throw refusal(range?.[0] ?? 0, 'this value is not valid UTF-8. Save the file as UTF-8.');
+    },
+  });
 
   let value: unknown;
   try {

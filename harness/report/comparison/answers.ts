@@ -50,7 +50,7 @@ function safeAnswer({ verdict, checks, sides, judgements, run }: Findings, drill
 function availableAnswer({ run, checks, sides }: Findings): Answer {
   const remedy = '"shardbench preflight" asks every API server of the target cluster.';
   if (run.cluster?.kind !== 'existing') {
-    return { tone: 'neutral', headline: 'Not tested', sentences: ['This run used a cluster of its own.', remedy] };
+    return { tone: 'neutral', headline: 'Not tested', sentences: [`This run did not touch it. ${remedy}`] };
   }
   const { name } = run.cluster;
   const selector = checks['selector-honoured'];

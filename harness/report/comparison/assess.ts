@@ -6,6 +6,7 @@ import { caveatsOf } from './caveats.js';
 import { chartsSection } from './charts-section.js';
 import { HEADLINES } from './effects.js';
 import { findingsOf } from './findings.js';
+import { highlightsOf } from './highlights.js';
 import { changesAfterTheRun } from './limit-changes.js';
 import { rolloutSection } from './rollout-section.js';
 import { savedBaselineFigures } from './saved-baseline.js';
@@ -35,6 +36,7 @@ export function assessComparison(comparison: Comparison, overrides: string[], jo
     verdict,
     reasons,
     caveats: caveatsOf(findings),
+    highlights: showsFigures ? highlightsOf(findings) : [],
     checks,
     answers: answersOf(findings, drilled),
     sections: [testedSection(findings), ...figureSections, evidenceSection(findings)],

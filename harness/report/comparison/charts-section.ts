@@ -15,7 +15,7 @@ export function chartsSection(findings: Findings): Section {
   const shown = sides.flatMap(({ label, trials }) =>
     trials[typical] ? [{ name: label, trial: trials[typical] }] : [],
   );
-  const which = `Trial ${typical + 1}, whose storm was the middle one in length.`;
+  const which = `Trial ${typical + 1}, whose recovery was the middle one.`;
 
   const overTime = (title: string, unit: Unit, field: Exclude<keyof Point, 'seconds'>): LineChart => ({
     type: 'lines',
@@ -99,6 +99,9 @@ function ratioChart({ figures, judgements }: Findings): RatioChart {
 
 /** A mean over trials would flatten the peaks, which come at a different moment in each. */
 function typicalTrial({ sides, trials }: Findings): number {
-  const windows = (sides[0]?.trials ?? []).slice(0, trials).map(({ storm }) => storm.windowSeconds);
-  return Math.max(0, windows.indexOf(windows.toSorted((a, b) => a - b)[Math.floor(windows.length / 2)] ?? NaN));
+  const recoveries = (sides[0]?.trials ?? []).slice(0, trials).map(({ values }) => values['storm.recovery'] ?? 0);
+  return Math.max(
+    0,
+    recoveries.indexOf(recoveries.toSorted((a, b) => a - b)[Math.floor(recoveries.length / 2)] ?? NaN),
+  );
 }

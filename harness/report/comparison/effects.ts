@@ -1,6 +1,6 @@
 import { METRICS, type MetricName } from '../../scenario/metrics.js';
 import type { Tone } from '../document.js';
-import { formatChange, formatInterval, formatValue } from '../format.js';
+import { formatChange, formatNumber, formatRange, formatValue } from '../format.js';
 import { decisiveRatio, type Figure } from './figures.js';
 
 /** A smaller change is never called a saving or a cost, however sure it is. */
@@ -41,12 +41,17 @@ export function effectOf(figure: Figure): Effect {
   return low >= 1 - LEVEL_WITHIN && high <= 1 + LEVEL_WITHIN ? 'level' : 'unclear';
 }
 
-/** The ratio as a change, or else the difference; empty where the arms were not compared. */
-export function formatComparison({ ratio, difference, unit }: Figure): string {
-  if (ratio) return formatInterval(ratio, formatChange);
-  if (!difference) return '';
-  if (difference.estimate === 0 && !difference.high) return 'same';
-  return formatInterval(difference, (value) => `${value > 0 ? '+' : ''}${formatValue(value, unit)}`);
+/** The ratio as a change, or else the difference, with its range; both empty where the arms were not compared. */
+export function formatComparison({ ratio, difference, unit }: Figure): [estimate: string, range: string] {
+  if (!difference) return ['', ''];
+  if (difference.estimate === 0 && !difference.high) return ['same', ''];
+  const format = ratio ? formatChange : (value: number) => `${value > 0 ? '+' : ''}${formatValue(value, unit)}`;
+  return [format((ratio ?? difference).estimate), formatRange(ratio ?? difference, format)];
+}
+
+export function formatMillicores(differenceInCores: number): string {
+  const millicores = Math.round(differenceInCores * 1000);
+  return `${millicores > 0 ? '+' : ''}${formatNumber(millicores)}`;
 }
 
 export function labelOf(name: MetricName): string {

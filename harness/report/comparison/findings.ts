@@ -10,7 +10,7 @@ import { validityChecks } from '../validity.js';
 import { coverageChecks } from './coverage.js';
 import { figuresOf, type Figures } from './figures.js';
 import { judge, reasonOf, type Judgement } from './judgement.js';
-import { finishedTrials, type Comparison } from './sides.js';
+import { comparisonOf, finishedTrials, type Comparison } from './sides.js';
 
 const FEWEST_TRIALS_FOR_APPROVAL = 5;
 
@@ -44,7 +44,7 @@ export function findingsOf(comparison: Comparison, overrides: string[]): Finding
       .map(reasonOf);
   const objections: [Verdict, string[]][] = [
     ['invalid', failures(validity)],
-    ['fail', [...losses, ...withOutcome('fail')]],
+    ['fail', [...losses, ...withOutcome('fail'), ...(valid ? pairedFailures(comparison, overrides) : [])]],
     ['inconclusive', [...(valid ? unfinished(comparison) : []), ...withOutcome('inconclusive')]],
   ];
   const objected = worstVerdict(objections.map(([verdict, reasons]) => (reasons.length > 0 ? verdict : null)));
@@ -84,4 +84,12 @@ function unfinished({ sides, runs }: Comparison): string[] {
       `The run ${how} after ${done} of ${countOf(run.scenario.trials, 'trial')}. A complete run would settle it.`,
     ];
   });
+}
+
+/** Setting a run against another baseline must not undo what its own live one showed. */
+function pairedFailures({ paired, run }: Comparison, overrides: string[]): string[] {
+  if (paired || run.roles.length < 2) return [];
+  return findingsOf(comparisonOf(run), overrides)
+    .judgements.filter(({ outcome }) => outcome === 'fail')
+    .map((judgement) => `Against its own live baseline: ${reasonOf(judgement)}`);
 }

@@ -2,7 +2,7 @@
 import type { Verdict } from '../../run/envelope.js';
 import type { Bound } from '../../scenario/limits.js';
 import { METRICS } from '../../scenario/metrics.js';
-import { capitalised, formatChange, formatInterval, formatNumber, formatValue } from '../format.js';
+import { capitalised, formatChange, formatInterval, formatNumber, formatSizeOfChange, formatValue } from '../format.js';
 import { meanInterval, trialsToSettle, type Interval } from '../statistics.js';
 import { decisiveRatio, DRIFT_FACTOR, type Figure } from './figures.js';
 
@@ -44,8 +44,10 @@ export function judge(bound: Bound, figure: Figure): Judgement {
 }
 
 export function describeBound({ metric, kind, value }: Bound): string {
-  if (kind === 'maxRatio')
-    return value === 1 ? 'no worse' : `${formatChange(value)} or ${value < 1 ? 'better' : 'less'}`;
+  if (kind === 'maxRatio') {
+    if (value === 1) return 'no worse';
+    return value < 1 ? `at least ${formatSizeOfChange(value)} less` : `at most ${formatSizeOfChange(value)} more`;
+  }
   return `${kind === 'max' ? 'at most' : 'at least'} ${formatValue(value, METRICS[metric].unit)}`;
 }
 
@@ -56,12 +58,12 @@ export function formatMeasured({ metric, kind }: Bound): (value: number) => stri
 /** Why a limit did not pass. */
 export function reasonOf(judgement: Judgement): string {
   const { metric, measured, outcome, remedy } = judgement;
-  const subject = `${capitalised(METRICS[metric].label)} (${metric})`;
-  const limit = `its limit, ${describeBound(judgement)}`;
-  const value = measured ? `: ${formatInterval(measured, formatMeasured(judgement))}` : '';
+  const subject = capitalised(METRICS[metric].label);
+  const limit = `its limit (${metric}: ${describeBound(judgement)})`;
+  const value = measured ? ` It measured ${formatInterval(measured, formatMeasured(judgement))}.` : '';
   return outcome === 'fail'
-    ? `${subject} broke ${limit}${value}.`
-    : `${subject} is not shown to meet ${limit}${value}. ${remedy ?? ''}`;
+    ? `${subject} broke ${limit}.${value}`
+    : `${subject} is not shown to meet ${limit}.${value} ${remedy ?? ''}`;
 }
 
 /** A count of faults is judged by its worst trial: good trials do not make up for it. */

@@ -2,18 +2,18 @@ import { ARMS, replicaCount } from '../../scenario/arms.js';
 import type { MetricName } from '../../scenario/metrics.js';
 import type { Rehearsals, RolloutStep } from '../assessment.js';
 import type { Block, Inline, Section, Text } from '../document.js';
-import { capitalised, formatChange, formatValue, listOf } from '../format.js';
+import { capitalised, formatNumber, formatValue, listOf } from '../format.js';
 import { labelOf } from './effects.js';
 import type { Findings } from './findings.js';
 import { formatMeasured } from './judgement.js';
 import { largestReplica } from './tables.js';
 
 const STEPS: Record<RolloutStep, Text> = {
-  'gate-on': ['1. Turn ', { code: 'ShardedListAndWatch' }, ' on, on every API server.'],
-  canary: ['2. Run the canary, ', { code: 'shardbench preflight' }, ', until every server passes.'],
-  'selectors-on': '3. Have the replicas send their selectors.',
-  'selectors-off': 'Back, 1. Have the replicas stop sending selectors.',
-  'gate-off': 'Back, 2. Turn the gate off.',
+  'gate-on': ['Rollout 1: turn on ', { code: 'ShardedListAndWatch' }, ' on every API server.'],
+  canary: ['Rollout 2: run the canary, ', { code: 'shardbench preflight' }, ', until every server passes.'],
+  'selectors-on': 'Rollout 3: have the replicas send their selectors.',
+  'selectors-off': 'Rollback 1: have the replicas stop sending selectors.',
+  'gate-off': 'Rollback 2: turn the gate off.',
 };
 
 export function rolloutSection(findings: Findings, rehearsals: Rehearsals): Section {
@@ -55,13 +55,13 @@ function thresholds({ judgements, figures }: Findings): Text[][] {
     const format = formatMeasured(judgement);
     const threshold =
       kind === 'maxRatio'
-        ? `worse than ${value === 1 ? '' : `${formatChange(value)} on `}today`
+        ? `above ${value === 1 ? '' : `${formatNumber(value * 100)}% of `}today's`
         : `${kind === 'max' ? 'above' : 'below'} ${format(value)}`;
     return [capitalised(labelOf(metric)), measured ? format(measured.estimate) : 'not measured', threshold];
   });
   const alarms: [MetricName, string][] = [
     ['fallback.rate', 'any: a server is not filtering'],
-    ['apiserver.rejected', 'more than today'],
+    ['apiserver.rejected', "above today's"],
   ];
   return [
     ...limits,

@@ -2,8 +2,15 @@
 import { InputError } from '../../process/errors.js';
 import type { ArmTrial, ComparisonRun } from '../../run/comparison.js';
 import type { ArmName, Role } from '../../scenario/arms.js';
+import type { MetricName } from '../../scenario/metrics.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { differencesBetween } from '../matching.js';
+
+const STORM_TOTALS: [total: MetricName, steadyRate: MetricName][] = [
+  ['apiserver.cpu.storm', 'apiserver.cpu.steady'],
+  ['controller.cpu.storm', 'controller.cpu.steady'],
+  ['network.bytes.storm', 'network.bytes.steady'],
+];
 
 export interface Side {
   role: Role;
@@ -41,13 +48,27 @@ export function comparisonOf(first: ComparisonRun, second?: ComparisonRun): Comp
   }
   const reversed = first.roles.includes('candidate') && !second.roles.includes('candidate');
   const [before, after] = reversed ? [second, first] : [first, second];
-  return assemble([before, after], after, [sideOf(before, 'baseline'), sideOf(after, 'candidate')]);
+  return assemble([before, after], after, overEqualStorms([sideOf(before, 'baseline'), sideOf(after, 'candidate')]));
 }
 
 /** A run of one arm offers that arm, whichever role it is asked to play. */
 function sideOf(run: ComparisonRun, role: Role): Omit<Side, 'label'> {
   const played = run.roles.includes(role) ? role : (run.roles[0] ?? role);
   return { role, arm: run.scenario[played], run, trials: run.trials.flatMap((trial) => trial[played] ?? []) };
+}
+
+/** Churn goes on during a storm, so the run with the shorter window would seem to have saved the difference. */
+function overEqualStorms(sides: Omit<Side, 'label'>[]): Omit<Side, 'label'>[] {
+  const longest = Math.max(...sides.flatMap(({ trials }) => trials.map(({ storm }) => storm.windowSeconds)));
+  const extended = (trial: ArmTrial): ArmTrial => {
+    const totals = STORM_TOTALS.map(([total, rate]): [MetricName, number | undefined] => {
+      const [soFar, perSecond] = [trial.values[total], trial.values[rate]];
+      const known = soFar !== undefined && perSecond !== undefined;
+      return [total, known ? soFar + perSecond * (longest - trial.storm.windowSeconds) : undefined];
+    });
+    return { ...trial, values: { ...trial.values, ...Object.fromEntries(totals) } };
+  };
+  return sides.map((side) => ({ ...side, trials: side.trials.map(extended) }));
 }
 
 function assemble(runs: ComparisonRun[], run: ComparisonRun, unlabelled: Omit<Side, 'label'>[]): Comparison {

@@ -25,7 +25,7 @@ export function limitsSection({ judgements, figures }: Findings): Section {
       capitalised(labelOf(metric)),
       describeBound(judgement),
       measured ? format(measured.estimate) : 'not measured',
-      kind === 'maxRatio' && figures[metric].unpaired && range ? `${range}, unpaired` : range,
+      marked(range, kind === 'maxRatio' && figures[metric].unpaired),
       verdictStatus(outcome),
     ];
   });
@@ -43,6 +43,7 @@ export function measurementsSection(findings: Findings): Section {
   const saturated = sides.filter(({ trials }) => trials.some(({ storm }) => storm.saturated)).map(({ label }) => label);
   const notes = [
     'Values are means over the trials. Controller figures are summed over the replicas.',
+    ...(findings.paired ? [] : ['Storm totals are extended, at the steady rate, to the longest window of either run.']),
     ...(saturated.length > 0
       ? [`Storms of ${listOf(saturated)} used every core of the machine, so those peaks are floors.`]
       : []),
@@ -67,15 +68,21 @@ export function metricsTable({ figures, sides }: Findings, names: readonly Metri
     const values = sides.map((side) => {
       const sample = figure[side.role];
       const largest = detailed && (side.trials[0]?.replicas.length ?? 0) > 1 ? largestReplica(side, name) : undefined;
-      const beside = largest === undefined ? '' : ` (largest ${formatValue(largest, figure.unit)})`;
-      return sample ? formatValue(sample.mean, figure.unit) + beside : 'unavailable';
+      if (!sample) return 'unavailable';
+      const beside = largest === undefined ? [] : [{ aside: `largest ${formatValue(largest, figure.unit)}` }];
+      return [formatValue(sample.mean, figure.unit), ...beside];
     });
-    const change = formatComparison(figure) + (figure.unpaired && figure.ratio ? ', unpaired' : '');
+    const [change, range] = formatComparison(figure);
     const notable = ['fell', 'rose'].includes(effectOf(figure));
-    return [capitalised(labelOf(name)), ...values, ...(compared ? [notable ? { strong: change } : change] : [])];
+    const comparison = [notable ? { strong: change } : change, marked(range, figure.unpaired)];
+    return [capitalised(labelOf(name)), ...values, ...(compared ? comparison : [])];
   });
-  const columns = ['Metric', ...sides.map(({ label }) => label), ...(compared ? ['Change (95% interval)'] : [])];
+  const columns = ['Metric', ...sides.map(({ label }) => label), ...(compared ? ['Change', '95% interval'] : [])];
   return { type: 'table', columns, rows };
+}
+
+function marked(range: string, unpaired: boolean): Text {
+  return range && unpaired ? [range, { aside: 'unpaired' }] : range;
 }
 
 /** The mean, over the trials, of the largest replica's part of a summed metric. */

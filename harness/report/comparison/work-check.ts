@@ -43,7 +43,10 @@ function stalls({ arm, place, steady, replicas }: Observation): string[] {
   const behind = (who: string, events: number): string[] =>
     events + EDGE_WRITES >= writes * MIN_SHARE_OF_EVENTS
       ? []
-      : [`${place}: ${who} received only ${countOf(events, 'event')} for ${countOf(Math.round(writes), 'write')}.`];
+      : [
+          `${place}: ${who} received only ${countOf(events, 'event')} for ${countOf(Math.round(writes), 'write')}. ` +
+            'Falling behind lowers bytes and CPU, so they cannot be compared. Lower the load, or use a quieter machine.',
+        ];
   if (ARMS[arm].filtering === 'client') {
     return replicas.flatMap(({ steadyEvents }, index) => behind(`replica ${index}`, steadyEvents));
   }

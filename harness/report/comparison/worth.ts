@@ -1,7 +1,7 @@
 import { METRIC_NAMES, type MetricName } from '../../scenario/metrics.js';
 import type { Answer } from '../assessment.js';
-import { capitalised, formatChange, formatInterval, formatNumber, formatRange, listOf } from '../format.js';
-import { effectOf, HEADLINES, labelOf, MIN_EFFECT, type Effect } from './effects.js';
+import { capitalised, formatChange, formatRange, formatSizeOfChange, listOf } from '../format.js';
+import { effectOf, formatMillicores, HEADLINES, labelOf, MIN_EFFECT, type Effect } from './effects.js';
 import type { Findings } from './findings.js';
 
 const STEADY_CPU = 'apiserver.cpu.steady';
@@ -29,7 +29,7 @@ export function worthAnswer(findings: Findings): Answer {
   // A cost is named whichever metric it is in.
   const rose = showing('rose', METRIC_NAMES);
   const changes = (names: MetricName[]): string =>
-    listOf(names.map((name) => `${labelOf(name)} by ${formatChange(figures[name].ratio?.estimate ?? 1).slice(1)}`));
+    listOf(names.map((name) => `${labelOf(name)} by ${formatSizeOfChange(figures[name].ratio?.estimate ?? 1)}`));
   const others = (effect: Effect): string =>
     listOf(
       showing(effect, HEADLINES.keys()).flatMap((name) => {
@@ -37,14 +37,16 @@ export function worthAnswer(findings: Findings): Answer {
         return ratio && name !== STEADY_CPU ? `${labelOf(name)} (${formatRange(ratio, formatChange)})` : [];
       }),
     );
+  const about = (opening: string, subjects: string): string[] => (subjects ? [`${opening} ${subjects}.`] : []);
   const sentences = [
-    fell.length > 0 && `What fell: ${changes(fell)}.`,
-    rose.length > 0 ? `What rose: ${changes(rose)}.` : 'Nothing was shown to rise.',
+    ...about('What fell:', changes(fell)),
+    ...(rose.length > 0 ? about('What rose:', changes(rose)) : ['Nothing was shown to rise.']),
     steadyCpu(findings),
-    others('level') && `No measurable change in ${others('level')}.`,
-    others('unclear') && `Too noisy to tell: ${others('unclear')}.`,
-    `Only changes of ${MIN_EFFECT * 100}% or more count as a rise or a fall. Ranges are 95% intervals.`,
-  ].filter((sentence) => typeof sentence === 'string' && sentence !== '') as string[];
+    ...about('No measurable change in', others('level')),
+    ...about('Only a slight change in', others('slight')),
+    ...about('Too noisy to tell:', others('unclear')),
+    `Ranges are 95% intervals. A change counts as a rise or a fall from ${MIN_EFFECT * 100}%.`,
+  ];
   return { ...headline(findings, fell, rose), sentences };
 }
 
@@ -70,7 +72,6 @@ function steadyCpu({ figures, run }: Findings): string {
   const label = labelOf(STEADY_CPU);
   if (!ratio || !difference) return `${capitalised(label)} was not compared.`;
 
-  const millicores = (cores: number): string => `${cores > 0 ? '+' : ''}${formatNumber(Math.round(cores * 1000))}`;
   const range = `(${formatRange(ratio, formatChange)})`;
   const finding: Record<Effect, string> = {
     fell: `${capitalised(label)} fell ${range}`,
@@ -80,5 +81,5 @@ function steadyCpu({ figures, run }: Findings): string {
     unclear: `${capitalised(label)} is too uncertain to call ${range}`,
   };
   const base = run.layout === 'twins' ? ' The percentage is of a server that takes half of the writes.' : '';
-  return `${finding[effectOf(figure)]}: in millicores, ${formatInterval(difference, millicores)}.${base}`;
+  return `${finding[effectOf(figure)]}, or ${formatRange(difference, formatMillicores) || formatMillicores(difference.estimate)} millicores.${base}`;
 }

@@ -3,7 +3,7 @@ import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import type { Axis, BarChart, DotChart, LineChart, RatioChart, TimelineChart } from '../document.js';
 import { formatChange, formatNumber, formatValue } from '../format.js';
-import type { Markup } from './markup.js';
+import { markup, type Markup } from './markup.js';
 
 const PANEL = { width: 300, height: 170, marginLeft: 58, marginRight: 14, marginTop: 10, marginBottom: 24 };
 const [NARROW, WIDE] = [340, 880];
@@ -37,7 +37,7 @@ export function drawRatios({ title, rows }: RatioChart, narrow: boolean): Markup
     marginTop: 22,
     marginBottom: 22,
     style: { fontSize: narrow ? '12px' : '13px' },
-    x: { type: 'log', domain: [least, most], clamp: true },
+    x: { type: 'log', base: 2, domain: [least, most], clamp: true },
     y: { domain: rows.map(({ label }) => label), axis: null },
     marks: [
       Plot.axisX({ ...axis, anchor: 'top' }),
@@ -168,7 +168,9 @@ function scale({ unit, label, log }: Axis, values?: number[]): Plot.ScaleOptions
   };
   const allZero = values?.every((value) => value === 0);
   return {
-    ...(log ? { type: 'log' } : { type: 'linear', zero: true, nice: true, ...(allZero && { domain: [0, 1] }) }),
+    ...(log
+      ? { type: 'log', base: unit === 'count' ? 2 : 10 }
+      : { type: 'linear', zero: true, nice: true, ...(allZero && { domain: [0, 1] }) }),
     label: label ?? null,
     labelAnchor: 'center',
     labelArrow: 'none',
@@ -183,14 +185,11 @@ function draw(title: string, options: Plot.PlotOptions): Markup {
   const plain = { document, className: 'plot', style: { fontSize: '11px' }, color: { type: 'identity' } } as const;
   const svg = Plot.plot({ ...plain, ...options }) as unknown as SvgElement;
   svg.querySelector('style')?.remove();
-  svg.setAttribute('role', 'img');
-  svg.setAttribute('aria-label', title);
-  return { html: svg.outerHTML };
+  return markup`<div role="img" aria-label="${title}">${{ html: svg.outerHTML }}</div>`;
 }
 
 /** The little that is used of the DOM, whose types the rest of the project must not see. */
 interface SvgElement {
   outerHTML: string;
   querySelector(selector: string): { remove(): void } | null;
-  setAttribute(name: string, value: string): void;
 }

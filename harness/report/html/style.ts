@@ -18,7 +18,7 @@ export const STYLE = markup`
 * { box-sizing: border-box; print-color-adjust: exact; }
 body {
   max-width: 60rem; margin: 0 auto; padding: 2rem 1.5rem 4rem; background: var(--page); color: var(--ink);
-  font: 15px/1.5 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: break-word;
+  font: 15px/1.5 Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: break-word;
 }
 h1, h2, h3 { line-height: 1.25; break-after: avoid; }
 section > h2 { margin: 2.6rem 0 0.9rem; padding-bottom: 0.4rem; border-bottom: 2px solid var(--ink); font-size: 1.2rem; }
@@ -40,6 +40,11 @@ h1 { margin: 0.2rem 0 0.6rem; font-size: 1.2rem; font-weight: 600; }
 .reasons:has(li:only-child) { padding: 0; list-style: none; }
 .status { padding: 0.1em 0.6em; border-radius: 1em; color: var(--tone); font-size: 0.88em; font-weight: 650; white-space: nowrap; }
 
+.highlights { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 0.7rem; }
+.highlights p { margin: 0.9rem 0 0; padding: 0.7rem 0.9rem; border: 1px solid var(--rule); border-radius: 6px; font-size: 0.88em; }
+.highlights b { display: block; color: var(--tone); font-size: 1.55rem; letter-spacing: -0.02em; line-height: 1.35; }
+small { display: block; color: var(--soft); font-size: 0.9em; }
+
 .answer { display: grid; grid-template-columns: 12.5rem minmax(0, 1fr); gap: 0.2rem 1.5rem; padding: 1.1rem 0; break-inside: avoid; }
 .answer + .answer { border-top: 1px solid var(--rule); }
 .answer:last-child { padding-bottom: 0; }
@@ -57,6 +62,7 @@ thead th { color: var(--soft); font-size: 0.9em; font-weight: 600; }
 tbody th { font-weight: 400; }
 tbody th code { white-space: nowrap; }
 td { overflow-wrap: anywhere; }
+td:has(> span > .status:only-child) { overflow-wrap: normal; }
 tr, figure, .charts { break-inside: avoid; }
 
 .caption { margin: 0; color: var(--soft); font-size: 0.9em; }
@@ -74,14 +80,16 @@ figcaption { font-size: 0.86em; font-weight: 600; }
   .answer { grid-template-columns: minmax(0, 1fr); }
   dl { grid-template-columns: 5.2rem minmax(0, 1fr); }
   .wide, thead { display: none; }
-  .narrow, table, tbody, tr, tbody th { display: block; }
+  .narrow, table, tbody { display: block; }
   .narrow { max-width: 26rem; }
-  tr { padding: 0.5rem 0; border-bottom: 1px solid var(--rule); }
+  .highlights { grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 0.6rem; }
+  .highlights b { font-size: 1.3rem; }
+  tr { display: flex; flex-wrap: wrap; gap: 0.15rem 0.6rem; padding: 0.55rem 0; border-bottom: 1px solid var(--rule); }
   th, td { padding: 0; border: 0; }
-  tbody th { font-weight: 600; }
-  td { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); gap: 0.6rem; }
+  tbody th { flex: 0 0 100%; font-weight: 600; }
+  td { flex: 1 1 40%; min-width: fit-content; }
   td:has(> span:empty) { display: none; }
-  td::before { content: attr(data-column); color: var(--soft); }
+  td::before { content: attr(data-column); display: block; color: var(--soft); font-size: 0.8em; }
 }
 @page { margin: 14mm; }
 @media print {
