@@ -7,10 +7,16 @@ export interface Restraint {
   burstPerSecond: number;
 }
 
+// So that a scenario with little churn does not take an hour to set up.
+const MIN_BURST_PER_SECOND = 200;
 const RECENT_WRITES = 50;
 const MAX_STRAINED = 10;
 // Five times Kubernetes' own objective for a write.
 const SLOW_WRITE_MS = 5000;
+
+export function restraintFor(ratePerSecond: number): Restraint {
+  return { burstPerSecond: Math.max(MIN_BURST_PER_SECOND, ratePerSecond) };
+}
 
 export function distress(symptom: string): InvalidRunError {
   return new InvalidRunError('server-healthy', `The load was stopped, because the server showed distress: ${symptom}.`);

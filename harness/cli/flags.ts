@@ -31,12 +31,25 @@ export function withScenarioFlags(command: Command): Command {
 }
 
 export function withClusterFlags(command: Command): Command {
-  return command
-    .addOption(new Option('--cluster <kind>', 'where to run (default: local)').choices(['local', 'kind']))
+  command
+    .addOption(new Option('--cluster <kind>', 'where to run (default: local)').choices(['local', 'kind', 'existing']))
     .addOption(
       new Option('--kubernetes <version>', 'the version to start (default: 1.37)').choices(KUBERNETES_VERSIONS),
     )
     .option('--binaries <dir>', 'a folder that holds kube-apiserver and etcd')
     .option('--kind-image <image>', 'with --cluster kind: another node image')
     .option('--keep', 'with --cluster kind: leave the clusters running');
+  return withContextFlags(command)
+    .option('--yes', 'with --cluster existing: put load on it without asking')
+    .option(
+      '--allow-kind <kind>',
+      'with --cluster existing: create objects of this kind, other than Pods, without asking',
+    );
+}
+
+export function withContextFlags(command: Command): Command {
+  return command
+    .option('--context <name>', "an existing cluster's context; the current one is never assumed")
+    .option('--kubeconfig <file>', 'where that context is (default: KUBECONFIG, or ~/.kube/config)')
+    .option('--endpoint <url>', "one of that cluster's API servers, by its own address (repeatable)", repeatable);
 }

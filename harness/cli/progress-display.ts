@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline/promises';
 import ora from 'ora';
 import type { Progress } from '../experiment/progress.js';
 import { formatDuration } from '../report/format.js';
@@ -27,6 +28,18 @@ export class ProgressDisplay implements Progress, Disposable {
   notify(message: string): void {
     this.#spinner.clear();
     console.error(message);
+  }
+
+  async ask(question: string, signal: AbortSignal): Promise<boolean | undefined> {
+    if (!process.stdin.isTTY) return undefined;
+    this.#label = undefined;
+    this.#spinner.stop();
+    process.stderr.write(`${question} [y/N] `);
+    const lines = createInterface({ input: process.stdin, signal });
+    const answer = await lines[Symbol.asyncIterator]().next();
+    lines.close();
+    signal.throwIfAborted();
+    return !answer.done && /^y(es)?$/i.test(answer.value.trim());
   }
 
   [Symbol.dispose](): void {

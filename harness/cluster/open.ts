@@ -1,24 +1,49 @@
 import { InputError } from '../process/errors.js';
+import type { ClusterDescription } from '../run/envelope.js';
 import { findBinaries, type BinaryOptions } from './binaries/find.js';
 import type { ClusterContext } from './context.js';
+import { ExistingCluster, type ExistingOptions } from './existing/cluster.js';
 import { KindCluster, type KindOptions } from './kind/cluster.js';
 import { LocalCluster } from './local/cluster.js';
 import type { OwnedCluster } from './owned.js';
+import type { ClusterProvider } from './provider.js';
 
-export type ClusterOptions = { cluster: 'local' | 'kind' } & BinaryOptions & KindOptions;
+type ClusterKind = ClusterDescription['kind'];
+export type ClusterOptions = { cluster: ClusterKind } & BinaryOptions & KindOptions & ExistingOptions;
 
 // A flag that would be ignored is refused: its user expects something that will not happen.
-const OPTION_OWNERS = [
-  { option: 'binaries', flag: '--binaries', cluster: 'local' },
-  { option: 'kindImage', flag: '--kind-image', cluster: 'kind' },
-  { option: 'keep', flag: '--keep', cluster: 'kind' },
-] as const;
+const OPTION_OWNERS: [option: keyof ClusterOptions, flag: string, ...clusters: ClusterKind[]][] = [
+  ['kubernetes', '--kubernetes', 'local', 'kind'],
+  ['binaries', '--binaries', 'local'],
+  ['kindImage', '--kind-image', 'kind'],
+  ['keep', '--keep', 'kind'],
+  ['context', '--context', 'existing'],
+  ['kubeconfig', '--kubeconfig', 'existing'],
+  ['endpoint', '--endpoint', 'existing'],
+  ['allowKind', '--allow-kind', 'existing'],
+];
 
 export async function openCluster(
   options: ClusterOptions,
   context: ClusterContext,
   signal: AbortSignal,
+): Promise<ClusterProvider> {
+  if (options.cluster !== 'existing') return openOwnedCluster(options, context, signal);
+  refuseForeignOptions(options);
+  return new ExistingCluster(options, context);
+}
+
+/** For work that kills servers or switches their gate. */
+export async function openOwnedCluster(
+  options: ClusterOptions,
+  context: ClusterContext,
+  signal: AbortSignal,
 ): Promise<OwnedCluster> {
+  if (options.cluster === 'existing') {
+    throw new InputError(
+      'This command restarts API servers, so it cannot run on an existing cluster. Use --cluster local or kind.',
+    );
+  }
   const { apiServerFlags } = context.scenario.cluster;
   refuseForeignOptions(options);
   if (options.cluster === 'kind') return KindCluster.open(options, context, signal);
@@ -26,8 +51,10 @@ export async function openCluster(
 }
 
 function refuseForeignOptions(options: ClusterOptions): void {
-  for (const { option, flag, cluster } of OPTION_OWNERS) {
-    if (options[option] === undefined || options.cluster === cluster) continue;
-    throw new InputError(`${flag} is for --cluster ${cluster}, and this run is on --cluster ${options.cluster}.`);
+  for (const [option, flag, ...clusters] of OPTION_OWNERS) {
+    if (options[option] === undefined || clusters.includes(options.cluster)) continue;
+    throw new InputError(
+      `${flag} is for --cluster ${clusters.join(' or ')}, and this run is on --cluster ${options.cluster}.`,
+    );
   }
 }

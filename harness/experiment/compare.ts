@@ -25,7 +25,7 @@ export interface ComparisonRequest {
 }
 
 export function estimateComparison(request: ComparisonRequest): Estimate {
-  return estimate(request.scenario, armsOf(request), true);
+  return estimate(request.scenario, armsOf(request), request.clusterOptions.cluster !== 'existing');
 }
 
 /** Runs trials until the scenario has had its number, or one shows that the run is invalid. */
@@ -41,7 +41,7 @@ export async function compare(request: ComparisonRequest, context: RunContext): 
     context,
     (envelope) => newComparison(envelope, request),
     async (run, save) => {
-      requireSameConditions(savedBaseline, run);
+      requireSameConditions(savedBaseline, { ...run, cluster: foreseenCluster(request) });
       const gates = armsOf(request).map((arm) => ARMS[arm].gate);
       await using rig = await buildRig({ scenario, clusterOptions, gates, progress, signal });
       requireSameConditions(savedBaseline, { ...run, cluster: rig.cluster });
@@ -94,7 +94,8 @@ export function newComparison(
   };
 }
 
-function describeRig(run: ComparisonRun, { cluster, provider }: Rig): void {
+function describeRig(run: ComparisonRun, { cluster, provider, scenario }: Rig): void {
+  run.scenario = scenario;
   run.cluster = cluster;
   run.layout = provider.supportsTwins && run.roles.length > 1 ? 'twins' : 'turns';
   run.differences.push('In a storm, the replicas relist at once, with no backoff and no budget.');
@@ -102,10 +103,25 @@ function describeRig(run: ComparisonRun, { cluster, provider }: Rig): void {
     run.differences.push("Go's collector is forced before each window, so that all start alike.");
 }
 
+// An existing cluster must not get any load for a run that is then refused.
+function foreseenCluster({
+  clusterOptions: { cluster: kind, context },
+  savedBaseline,
+}: ComparisonRequest): Envelope['cluster'] {
+  const saved = savedBaseline?.cluster;
+  return saved && kind === 'existing' ? { ...saved, kind, name: context ?? saved.name } : null;
+}
+
 function requireSameConditions(saved: ComparisonRun | undefined, run: ComparisonRun): void {
   if (!saved) return;
   const differences = differencesBetween(saved, run);
-  if (saved.scenario.baseline !== run.scenario.baseline) {
+  // On an existing cluster, the gate decides which of these two runs.
+  const isSameArm = (arm: ArmName): boolean =>
+    run.cluster?.kind === 'existing' && ['client-side', 'gate-only'].includes(arm);
+  if (
+    saved.scenario.baseline !== run.scenario.baseline &&
+    ![saved, run].every(({ scenario }) => isSameArm(scenario.baseline))
+  ) {
     differences.push(`baseline: ${saved.scenario.baseline} against ${run.scenario.baseline}`);
   }
   if (differences.length === 0) return;

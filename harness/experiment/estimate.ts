@@ -1,6 +1,7 @@
 // Rough costs of a comparison, fitted to runs on two cores. They set the time left and refuse what cannot fit; no
 // report uses them.
 import { availableParallelism } from 'node:os';
+import { restraintFor } from '../churn/restraint.js';
 import { sum } from '../measure/samples.js';
 import { ARMS, copiesSent, replicaCount, type ArmName } from '../scenario/arms.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -27,12 +28,14 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServer
   const copiesListed = sum(arms.map((arm) => copiesSent(arm, replicas) * (2 + 4 / replicaCount(arm, replicas))));
   // A rate beyond the machine makes the run invalid, not larger.
   const rate = Math.min(churn.rate, WRITES_PER_SECOND * availableParallelism());
-  const setUpSeconds = 4 + objects.count / WRITES_PER_SECOND;
+  const burstRate = ownServers ? WRITES_PER_SECOND : restraintFor(churn.rate).burstPerSecond;
+  // Arms take turns on an existing cluster.
+  const stages = ownServers ? 1 : arms.length;
+  const setUpSeconds = 4 + objects.count / burstRate;
   const trialSeconds =
     7 +
     0.15 * processes +
-    1.3 * steadySeconds +
-    historyWrites(scenario) / WRITES_PER_SECOND +
+    stages * (1.3 * steadySeconds + historyWrites(scenario) / burstRate) +
     ((copiesListed + 2 * arms.length) * dataBytes) / LISTED_BYTES_PER_SECOND;
 
   const writtenBytes = (historyWrites(scenario) + rate * trialSeconds) * objects.size;

@@ -9,7 +9,7 @@ const serverFinding = z.object({
   /** The address that the server advertises. */
   name: z.string(),
   version: z.string(),
-  /** From its metrics; null if they may not be read, or do not name the gate. */
+  /** From its metrics; null if they may not be read. */
   gate: z.boolean().nullable(),
   /** Whether its list echoed the selector in shardInfo. Lists of custom resources never do. */
   acknowledged: z.boolean(),

@@ -43,7 +43,7 @@ export async function compareCommand(
 /** What the flags leave open follows the saved baseline, since the two runs must match. */
 function clusterOptionsOf(flags: ClusterFlags, saved: ComparisonRun | undefined): ClusterOptions {
   const savedVersion = KUBERNETES_VERSIONS.find((version) => saved?.cluster?.serverVersion.startsWith(`v${version}.`));
-  const cluster = saved?.cluster?.kind === 'kind' ? 'kind' : 'local';
-  const versionIsOpen = flags.binaries === undefined && flags.kindImage === undefined;
+  const cluster = flags.cluster ?? saved?.cluster?.kind ?? 'local';
+  const versionIsOpen = cluster !== 'existing' && flags.binaries === undefined && flags.kindImage === undefined;
   return { cluster, ...(versionIsOpen && { kubernetes: savedVersion }), ...flags };
 }

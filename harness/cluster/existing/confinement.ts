@@ -1,4 +1,5 @@
 // Keeps a run to namespaces and a label that nothing else in the cluster has.
+import { restraintFor } from '../../churn/restraint.js';
 import type { Workload } from '../../churn/workload.js';
 import { InputError } from '../../process/errors.js';
 import type { Scenario } from '../../scenario/schema.js';
@@ -8,8 +9,6 @@ import { equalRangeIndex } from '../../sharding/ranges.js';
 export const RUN_LABEL = 'shardbench.io/run';
 
 const MAX_NAME_LENGTH = 63;
-// So that a scenario with little churn does not take an hour to set up.
-const MIN_BURST_PER_SECOND = 200;
 
 export function confine(workload: Workload, runId: string, { replicas, churn }: Scenario): Workload {
   const { resource, namespaces, manifests } = workload;
@@ -26,7 +25,7 @@ export function confine(workload: Workload, runId: string, { replicas, churn }: 
       metadata: { ...metadata, labels: { ...metadata.labels, [RUN_LABEL]: runId } },
     })),
     labelSelector: `${RUN_LABEL}=${runId}`,
-    restraint: { burstPerSecond: Math.max(MIN_BURST_PER_SECOND, churn.rate) },
+    restraint: restraintFor(churn.rate),
   };
 }
 

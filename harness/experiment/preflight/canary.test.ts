@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startBalancer } from '../../cluster/balancer.js';
 import { OLD_API_SERVER, skipWithoutOldServer } from '../../cluster/existing/fixtures/old-server.js';
+import { NO_RECORDS } from '../../cluster/existing/fixtures/shared-cluster.js';
 import { startTestCluster, type TestCluster } from '../../cluster/fixtures/local-cluster.js';
 import type { ServerSpec } from '../../cluster/local/api-server.js';
 import { KubeClient } from '../../kube/client.js';
@@ -27,11 +28,9 @@ async function canary(behind: string[], target: Partial<CanaryTarget> = {}) {
 }
 
 beforeAll(async () => {
-  // Without identity leases, the tests decide what the cluster's records say.
-  const flags = ['--feature-gates=APIServerIdentity=false,UnknownVersionInteroperabilityProxy=false'];
   const gates: (boolean | ServerSpec)[] = [true, true, false, { gate: true, flags: ['--watch-cache=false'] }];
   if (OLD_API_SERVER) gates.push({ gate: undefined, program: OLD_API_SERVER });
-  cluster = await startTestCluster({ kubernetes: '1.36', gates, flags });
+  cluster = await startTestCluster({ kubernetes: '1.36', gates, flags: [NO_RECORDS] });
   [on, alsoOn, off, uncached, old] = cluster.servers.map(({ endpoint }) => endpoint.server) as [
     string,
     string,
@@ -61,13 +60,6 @@ test('passes when every recorded server behind a balancer filters, and ignores t
   expect(servers).toMatchObject([filtering, filtering]);
 });
 
-test('fails a mixed cluster, and names the server whose gate is off', async () => {
-  const { outcome, text } = await canary([on, alsoOn, off], { serverCount: 3 });
-  expect(outcome).toBe('fail');
-  expect(text).toMatch(/mixed.*3 of 3/);
-  expect(text).toMatch(new RegExp(`^${nameOf(off)} .*gate is off`, 'm'));
-});
-
 test('finds a server that the balancer never uses by its recorded address', async () => {
   await record({ address: nameOf(on) }, { address: nameOf(off) });
   const { outcome, seen } = await canary([on]);
@@ -80,47 +72,57 @@ test('is inconclusive while a recorded server stays hidden', async () => {
   expect([outcome, text]).toEqual(['inconclusive', expect.stringContaining('1 of 2 API servers')]);
 });
 
-test('is inconclusive when a named server does not answer, and does not count one server twice', async () => {
-  await using dead = await startBalancer([]);
-  const { outcome, text } = await canary([on], {
-    namedServers: [on, on.replace('127.0.0.1', 'localhost'), dead.server],
+// Most of a canary's time is spent waiting on watches that should stay silent.
+describe.concurrent('with no records', () => {
+  test('fails a mixed cluster, and names the server whose gate is off', async () => {
+    const { outcome, text } = await canary([on, alsoOn, off], { serverCount: 3 });
+    expect(outcome).toBe('fail');
+    expect(text).toMatch(/mixed.*3 of 3/);
+    expect(text).toMatch(new RegExp(`^${nameOf(off)} .*gate is off`, 'm'));
   });
-  expect(outcome).toBe('inconclusive');
-  expect(text).toContain('1 of 3 API servers');
-  expect(text).toContain(`${dead.server} was not reached`);
-});
 
-test('is inconclusive when nothing says how many servers there are', async () => {
-  const { outcome, text } = await canary([on, alsoOn]);
-  expect([outcome, text]).toEqual(['inconclusive', expect.stringContaining('2 of an unknown number')]);
-});
-
-test('judges a custom resource by the objects returned, and cannot while there are none', async () => {
-  const target = { resource: WIDGETS, serverCount: 2 };
-  expect((await canary([on, alsoOn], target)).text).toContain('there are no widgets to judge it by');
-
-  const body = { apiVersion: WIDGETS.apiVersion, kind: 'Widget', metadata: { name: 'one' } };
-  await admin.json({ method: 'POST', path: `/apis/${WIDGETS.apiVersion}/namespaces/default/widgets`, body });
-  expect(await canary([on, alsoOn], target)).toMatchObject({
-    outcome: 'pass',
-    servers: [{ acknowledged: false }, { acknowledged: false }],
+  test('is inconclusive when a named server does not answer, and does not count one server twice', async () => {
+    await using dead = await startBalancer([]);
+    const { outcome, text } = await canary([on], {
+      namedServers: [on, on.replace('127.0.0.1', 'localhost'), dead.server],
+    });
+    expect(outcome).toBe('inconclusive');
+    expect(text).toContain('1 of 3 API servers');
+    expect(text).toContain(`${dead.server} was not reached`);
   });
-  expect((await canary([off], { ...target, serverCount: 1 })).outcome).toBe('fail');
-});
 
-test('tries the watch on namespaces when a built-in resource has no objects', async () => {
-  const target = { resource: LIMIT_RANGES, serverCount: 1 };
-  expect(await canary([on], target)).toMatchObject({ outcome: 'pass', standIn: 'namespaces' });
-});
-
-test('fails 1.36 with the watch cache off, which acknowledges a list and does not filter the watch', async () => {
-  expect(await canary([uncached], { serverCount: 1 })).toMatchObject({
-    outcome: 'fail',
-    servers: [{ acknowledged: true, list: 'filtered', watch: 'ignored' }],
+  test('is inconclusive when nothing says how many servers there are', async () => {
+    const { outcome, text } = await canary([on, alsoOn]);
+    expect([outcome, text]).toEqual(['inconclusive', expect.stringContaining('2 of an unknown number')]);
   });
-});
 
-test.skipIf(skipWithoutOldServer)('fails 1.34, and says that it predates the feature', async () => {
-  const { outcome, text } = await canary([old], { serverCount: 1 });
-  expect([outcome, text]).toEqual(['fail', expect.stringMatching(/\(v1\.34.*predates the feature/)]);
+  test('judges a custom resource by the objects returned, and cannot while there are none', async () => {
+    const target = { resource: WIDGETS, serverCount: 2 };
+    expect((await canary([on, alsoOn], target)).text).toContain('there are no widgets to judge it by');
+
+    const body = { apiVersion: WIDGETS.apiVersion, kind: 'Widget', metadata: { name: 'one' } };
+    await admin.json({ method: 'POST', path: `/apis/${WIDGETS.apiVersion}/namespaces/default/widgets`, body });
+    expect(await canary([on, alsoOn], target)).toMatchObject({
+      outcome: 'pass',
+      servers: [{ acknowledged: false }, { acknowledged: false }],
+    });
+    expect((await canary([off], { ...target, serverCount: 1 })).outcome).toBe('fail');
+  });
+
+  test('tries the watch on namespaces when a built-in resource has no objects', async () => {
+    const target = { resource: LIMIT_RANGES, serverCount: 1 };
+    expect(await canary([on], target)).toMatchObject({ outcome: 'pass', standIn: 'namespaces' });
+  });
+
+  test('fails 1.36 with the watch cache off, which acknowledges a list and does not filter the watch', async () => {
+    expect(await canary([uncached], { serverCount: 1 })).toMatchObject({
+      outcome: 'fail',
+      servers: [{ acknowledged: true, list: 'filtered', watch: 'ignored' }],
+    });
+  });
+
+  test.skipIf(skipWithoutOldServer)('fails 1.34, and says that it predates the feature', async () => {
+    const { outcome, text } = await canary([old], { serverCount: 1 });
+    expect([outcome, text]).toEqual(['fail', expect.stringMatching(/\(v1\.34.*predates the feature/)]);
+  });
 });

@@ -40,10 +40,11 @@ function describeSeen({ seen, expected, sampledConnections }: Canary): string {
 
 function describeIgnoring({ name, version, gate, list }: ServerFinding): string {
   const server = `${name} (${version})`;
+  if (Number(/^v1\.(\d+)/.exec(version)?.[1]) < 36)
+    return `${server} ignores the selector: it predates the feature, which came with 1.36.`;
   if (gate === false) return `${server} ignores the selector: its ShardedListAndWatch gate is off.`;
-  if (list !== 'ignored') return `${server} filters lists but not watches, as 1.36 does where its watch cache is off.`;
-  const minor = Number(/^v1\.(\d+)/.exec(version)?.[1]);
-  return `${server} ignores the selector${minor < 36 ? ': it predates the feature, which came with 1.36' : ''}.`;
+  if (list === 'ignored') return `${server} ignores the selector.`;
+  return `${server} filters lists but not watches, as 1.36 does where its watch cache is off.`;
 }
 
 function describeUnproven({ name, note = 'there was no object to try a watch on' }: ServerFinding): string {
