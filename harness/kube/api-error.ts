@@ -1,3 +1,5 @@
+import { isProtobuf, readStatus } from './protobuf-wire.js';
+
 /** The body of a failed call, or the object of a watch's ERROR event. */
 export interface Status {
   code?: number;
@@ -27,8 +29,8 @@ export class ApiError extends Error {
 
 const MAX_MESSAGE_LENGTH = 500;
 
-export function errorFromResponse(code: number, body: string, retryAfter: unknown): ApiError {
-  const status = parseStatus(body) ?? { message: body.trim().slice(0, MAX_MESSAGE_LENGTH) };
+export function errorFromResponse(code: number, body: Buffer, retryAfter: unknown): ApiError {
+  const status = parseStatus(body) ?? { message: body.toString().trim().slice(0, MAX_MESSAGE_LENGTH) };
   const retryAfterSeconds = Number(retryAfter);
   return new ApiError({ ...status, code, ...(retryAfterSeconds > 0 && { details: { retryAfterSeconds } }) });
 }
@@ -38,9 +40,9 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
 }
 
 // Priority and fairness, health checks and balancers answer in plain text.
-function parseStatus(body: string): Status | null {
+function parseStatus(body: Buffer): Status | null {
   try {
-    return JSON.parse(body) as Status | null;
+    return isProtobuf(body) ? readStatus(body) : (JSON.parse(body.toString()) as Status | null);
   } catch {
     return null;
   }

@@ -34,7 +34,7 @@ type JsonEvent<T> =
   | { type: 'BOOKMARK'; object: { metadata: { resourceVersion: string; annotations?: Record<string, string> } } }
   | { type: 'ERROR'; object: Status };
 
-const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
+export const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
 
 /** Decodes every object in full, as client-go's and client-node's informers do. */
 export function jsonCodec<T extends KubeObject>(): Codec<T> {

@@ -77,9 +77,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
 
   #complete(): void {
     const refusal = this.#refusal;
-    this.#finish(
-      refusal && errorFromResponse(refusal.code, Buffer.concat(refusal.body).toString(), refusal.retryAfter),
-    );
+    this.#finish(refusal && errorFromResponse(refusal.code, Buffer.concat(refusal.body), refusal.retryAfter));
   }
 
   #finish(error: Error | undefined): void {
