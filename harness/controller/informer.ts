@@ -11,7 +11,7 @@ import { systemClock, type Clock } from './clock.js';
 import { guardAgainstStalls, StallError } from './stall-guard.js';
 import { Store, type Change, type ReadonlyStore, type Replacement } from './store.js';
 
-export interface InformerOptions<T> {
+export interface InformerOptions<T extends KubeObject> {
   source: ListWatch<T>;
   shard: Shard;
   /** `server` sends the selector. Either way, objects outside the shard are dropped on arrival. */
@@ -25,6 +25,12 @@ export interface InformerOptions<T> {
   onListed?: (list: { resourceVersion: string; previousVersion: string | undefined }) => void;
   /** A failure that will be retried. */
   onError?: (error: Error) => void;
+  /** An object from outside the shard was dropped. */
+  onForeign?: () => void;
+  /** Each list waits for this, and calls its result when it is over. */
+  takeListTurn?: (signal: AbortSignal) => Promise<() => void>;
+  /** A store to carry on with. With a version, it is complete as of that version and needs no list. */
+  resume?: { store: Store<T>; resourceVersion: string | undefined };
   stallMs?: number | undefined;
   backoff?: BackoffPolicy | undefined;
   clock?: Clock | undefined;
@@ -53,7 +59,7 @@ const DEFAULT_PAGE_SIZE = 500;
 // Bookmarks come about once a minute, so this is two missed ones.
 const DEFAULT_STALL_MS = 150_000;
 // A watch that lasts this long shows that the server is well, and clears the backoff.
-const HEALTHY_WATCH_MS = 1000;
+export const HEALTHY_WATCH_MS = 1000;
 // Watches ask to end after one to two times this, so that they spread over a cluster's servers.
 const MIN_WATCH_SECONDS = 300;
 
@@ -77,15 +83,19 @@ export class Informer<T extends KubeObject> {
   readonly #selectors: Selectors;
   readonly #clock: Clock;
   readonly #random: () => number;
-  readonly #store = new Store<T>();
+  readonly #store: Store<T>;
   #resourceVersion: string | undefined;
-  #needsList = true;
+  #needsList: boolean;
+  #endListTurn: (() => void) | undefined;
   #listing = false;
   #watchingSinceMs: number | undefined;
 
   constructor(options: InformerOptions<T>) {
     const { shard, filtering, labelSelector, fieldSelector } = options;
     this.#options = options;
+    this.#store = options.resume?.store ?? new Store();
+    this.#resourceVersion = options.resume?.resourceVersion;
+    this.#needsList = this.#resourceVersion === undefined;
     this.#clock = options.clock ?? systemClock;
     this.#random = options.random ?? Math.random;
     this.#source = guardAgainstStalls(options.source, options.stallMs ?? DEFAULT_STALL_MS, this.#clock);
@@ -105,6 +115,11 @@ export class Informer<T extends KubeObject> {
   get state(): 'listing' | 'watching' | 'waiting' {
     if (this.#listing) return 'listing';
     return this.#watchingSinceMs === undefined ? 'waiting' : 'watching';
+  }
+
+  /** Makes the next connection start with a list. */
+  expire(): void {
+    this.#needsList = true;
   }
 
   /** Resolves when the signal aborts. Rejects only if the server refuses the selector, which no retry can cure. */
@@ -135,7 +150,7 @@ export class Informer<T extends KubeObject> {
       (failure: unknown) => failure as Error,
     );
     const watchedMs = this.#watchingSinceMs === undefined ? 0 : this.#clock.nowMs() - this.#watchingSinceMs;
-    this.#listing = false;
+    this.#endList();
     this.#watchingSinceMs = undefined;
     return { error, watchedMs };
   }
@@ -158,6 +173,7 @@ export class Informer<T extends KubeObject> {
       this.stats.reconnects++;
       return this.#watch(undefined, signal);
     }
+    if (this.#options.takeListTurn) this.#endListTurn = await this.#options.takeListTurn(signal);
     this.stats.listsStarted++;
     this.#listing = true;
     if (this.#options.list === 'streaming') return this.#watch(this.#store.replace(), signal);
@@ -217,10 +233,16 @@ export class Informer<T extends KubeObject> {
     const changes = replacement.commit();
     this.#resourceVersion = resourceVersion;
     this.#needsList = false;
-    this.#listing = false;
+    this.#endList();
     this.stats.listsCompleted++;
     for (const change of changes) this.#options.onChange?.(change);
     this.#options.onListed?.({ resourceVersion, previousVersion });
+  }
+
+  #endList(): void {
+    this.#listing = false;
+    this.#endListTurn?.();
+    this.#endListTurn = undefined;
   }
 
   // A watch carries no acknowledgement, so a foreign object is the only sure sign that the selector was ignored.
@@ -228,6 +250,7 @@ export class Informer<T extends KubeObject> {
     this.stats.objectsReceived++;
     if (owns(this.#options.shard, object.metadata)) return true;
     this.stats.foreignObjects++;
+    this.#options.onForeign?.();
     return false;
   }
 

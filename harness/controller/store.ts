@@ -7,9 +7,12 @@ export interface Change<T> {
   source: 'list' | 'watch';
 }
 
+/** A store that is kept by UID needs the UID. */
+type StoreKey = Pick<ObjectMeta, 'namespace' | 'name'> & { uid?: string };
+
 export interface ReadonlyStore<T> {
   readonly size: number;
-  get(key: Pick<ObjectMeta, 'namespace' | 'name'>): T | undefined;
+  get(key: StoreKey): T | undefined;
   values(): IterableIterator<T>;
 }
 
@@ -20,14 +23,19 @@ export interface Replacement<T> {
 }
 
 export class Store<T extends KubeObject> implements ReadonlyStore<T> {
+  readonly #keyOf: (key: StoreKey) => string;
   #objects = new Map<string, T>();
+
+  constructor(by: 'name' | 'uid' = 'name') {
+    this.#keyOf = by === 'name' ? nameKey : ({ uid }) => uid ?? '';
+  }
 
   get size(): number {
     return this.#objects.size;
   }
 
-  get(key: Pick<ObjectMeta, 'namespace' | 'name'>): T | undefined {
-    return this.#objects.get(storeKey(key));
+  get(key: StoreKey): T | undefined {
+    return this.#objects.get(this.#keyOf(key));
   }
 
   values(): IterableIterator<T> {
@@ -35,18 +43,18 @@ export class Store<T extends KubeObject> implements ReadonlyStore<T> {
   }
 
   put(object: T): void {
-    this.#objects.set(storeKey(object.metadata), object);
+    this.#objects.set(this.#keyOf(object.metadata), object);
   }
 
   delete(object: T): void {
-    this.#objects.delete(storeKey(object.metadata));
+    this.#objects.delete(this.#keyOf(object.metadata));
   }
 
   replace(): Replacement<T> {
     const next = new Map<string, T>();
     return {
       add: (object) => {
-        const key = storeKey(object.metadata);
+        const key = this.#keyOf(object.metadata);
         const held = this.#objects.get(key);
         // Keeping the copy that is already held stops a relist from doubling memory.
         next.set(key, held && isSameVersion(held.metadata, object.metadata) ? held : object);
@@ -60,7 +68,7 @@ export class Store<T extends KubeObject> implements ReadonlyStore<T> {
   }
 }
 
-function storeKey({ namespace, name }: Pick<ObjectMeta, 'namespace' | 'name'>): string {
+function nameKey({ namespace, name }: StoreKey): string {
   return `${namespace ?? ''}/${name}`;
 }
 

@@ -1,0 +1,144 @@
+// An effect store that needs nothing but the cluster. Effects are spread over ConfigMaps by the hash of their UID.
+// Each ConfigMap holds its own copy of the fences, so one compare-and-swap both checks the fence and writes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../../kube/api-error.js';
+import type { KubeClient } from '../../kube/client.js';
+import { collectionPath, objectPath, type Resource } from '../../kube/resource.js';
+import { ringPosition } from '../../sharding/hash.js';
+import { equalRange, equalRangeIndex } from '../../sharding/ranges.js';
+import { overlaps, type Territory } from '../protocol/territory.js';
+import { Bucket } from './bucket.js';
+import type { Effect, EffectOutcome, EffectStore } from './effect-store.js';
+
+export interface ConfigMapStoreOptions {
+  name: string;
+  namespace: string;
+  buckets: number;
+  timeoutMs: number;
+}
+
+interface ConfigMap {
+  metadata: { name: string; resourceVersion?: string };
+  data?: { buckets?: string; fences?: string; effects?: string };
+}
+
+interface Operation {
+  /** Runs again after every conflict. Returns what settles the caller's promise once the bucket is saved. */
+  attempt(bucket: Bucket): () => void;
+  reject(error: unknown): void;
+}
+
+const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
+// A ConfigMap holds 1 MiB, and one oversized value must not block its neighbours.
+const MAX_VALUE_BYTES = 1024;
+const CONFLICT_PAUSE_MS = 20;
+
+export class ConfigMapEffectStore implements EffectStore {
+  readonly #client: KubeClient;
+  readonly #options: ConfigMapStoreOptions;
+  readonly #waiting = new Map<number, Operation[]>();
+
+  constructor(client: KubeClient, options: ConfigMapStoreOptions) {
+    this.#client = client;
+    this.#options = options;
+  }
+
+  async raiseFence(territory: Territory, generation: number): Promise<Effect[]> {
+    const { buckets } = this.#options;
+    // Reading the first bucket, whoever it belongs to, shows a change of `buckets` before anything is written.
+    await this.#read(0);
+    const touched = this.#indexes().filter(
+      (index) =>
+        territory.key !== 'uid' || overlaps(territory, { key: 'uid', ranges: [equalRange(index, buckets)], hot: [] }),
+    );
+    const raise = (bucket: Bucket): Effect[] => bucket.raiseFence(territory, generation);
+    return (await Promise.all(touched.map((index) => this.#change(index, raise)))).flat();
+  }
+
+  async apply(effect: Effect): Promise<EffectOutcome> {
+    const bytes = Buffer.byteLength(JSON.stringify(effect.value ?? null));
+    if (bytes > MAX_VALUE_BYTES)
+      throw new Error(`An effect's value is ${bytes} bytes; the most is ${MAX_VALUE_BYTES}.`);
+    return this.#change(equalRangeIndex(ringPosition(effect.uid), this.#options.buckets), (bucket) =>
+      bucket.apply(effect),
+    );
+  }
+
+  /** The latest effect of every object that has not been deleted. */
+  async effects(): Promise<Effect[]> {
+    const maps = await Promise.all(this.#indexes().map((index) => this.#read(index)));
+    return maps.flatMap(({ data }) => new Bucket(data).live());
+  }
+
+  #indexes(): number[] {
+    return Array.from({ length: this.#options.buckets }, (_, index) => index);
+  }
+
+  #change<Result>(index: number, change: (bucket: Bucket) => Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const attempt = (bucket: Bucket): (() => void) => {
+        try {
+          const result = change(bucket);
+          return () => resolve(result);
+        } catch (error) {
+          return () => reject(error);
+        }
+      };
+      const waiting = this.#waiting.get(index);
+      if (waiting) waiting.push({ attempt, reject });
+      else void this.#drain(index, [{ attempt, reject }]);
+    });
+  }
+
+  // Whatever arrives during one write shares the next.
+  async #drain(index: number, waiting: Operation[]): Promise<void> {
+    this.#waiting.set(index, waiting);
+    while (waiting.length > 0) {
+      const batch = waiting.splice(0);
+      try {
+        await this.#save(index, batch);
+      } catch (error) {
+        if (hasCode(error, 409)) {
+          waiting.unshift(...batch);
+          await sleep(Math.random() * CONFLICT_PAUSE_MS);
+        } else {
+          for (const operation of batch) operation.reject(error);
+        }
+      }
+    }
+    this.#waiting.delete(index);
+  }
+
+  async #save(index: number, batch: Operation[]): Promise<void> {
+    const { namespace, buckets, timeoutMs } = this.#options;
+    const { metadata, data } = await this.#read(index);
+    const bucket = new Bucket(data);
+    const settlers = batch.map((operation) => operation.attempt(bucket));
+    if (bucket.changed) {
+      const { name, resourceVersion } = metadata;
+      await this.#client.bytes({
+        method: resourceVersion ? 'PUT' : 'POST',
+        path: resourceVersion ? objectPath(CONFIG_MAPS, { namespace, name }) : collectionPath(CONFIG_MAPS, namespace),
+        body: { metadata: { name, resourceVersion }, data: { buckets: String(buckets), ...bucket.encode() } },
+        signal: AbortSignal.timeout(timeoutMs),
+      });
+    }
+    for (const settle of settlers) settle();
+  }
+
+  async #read(index: number): Promise<ConfigMap> {
+    const { namespace, buckets, timeoutMs } = this.#options;
+    const name = `${this.#options.name}-effects-${index}`;
+    const map = await this.#client
+      .json<ConfigMap>({ path: objectPath(CONFIG_MAPS, { namespace, name }), signal: AbortSignal.timeout(timeoutMs) })
+      .catch((error: unknown): ConfigMap => {
+        if (hasCode(error, 404)) return { metadata: { name } };
+        throw error;
+      });
+    const stored = map.data?.buckets ?? String(buckets);
+    if (stored !== String(buckets)) {
+      throw new Error(`${name} is one of ${stored} buckets, not ${buckets}. Set effectBuckets to ${stored}.`);
+    }
+    return map;
+  }
+}

@@ -1,0 +1,13 @@
+// The public face of `shardbench/controller`. See docs/controller.md.
+export { PODS, type KubeObject, type ObjectMeta, type Resource } from '../kube/resource.js';
+export type { Range } from '../sharding/ranges.js';
+export type { ShardKey } from '../sharding/shard.js';
+export { createController, type Controller, type ControllerOptions } from './controller.js';
+export type { Effect, EffectOutcome, EffectStore } from './effects/effect-store.js';
+export type { ControllerEvent } from './events.js';
+export type { ProbeOptions } from './gaps/probes.js';
+export type { ControllerSettings } from './options.js';
+export type { Grant, RangeTable } from './protocol/table.js';
+export { includes, type Territory } from './protocol/territory.js';
+export type { ControllerStatus } from './status.js';
+export type { Reconcile, Work } from './work.js';
