@@ -1,8 +1,10 @@
+import type { ControllerApi } from './drill/service.js';
 import type { ReplicaApi } from './replica-service.js';
 import type { Service } from './serve.js';
 import type { WriterApi } from './writer-service.js';
 
 export interface WorkerApis {
+  controller: ControllerApi;
   replica: ReplicaApi;
   writer: WriterApi;
 }
@@ -10,6 +12,7 @@ export type WorkerKind = keyof WorkerApis;
 
 /** Loaded on demand, so that a worker's memory holds only its own code. */
 export const SERVICES: Record<WorkerKind, (scratchFolder: string) => Promise<Service>> = {
+  controller: async () => (await import('./drill/service.js')).controllerService(),
   replica: async (scratchFolder) => (await import('./replica-service.js')).replicaService(scratchFolder),
   writer: async () => (await import('./writer-service.js')).writerService(),
 };

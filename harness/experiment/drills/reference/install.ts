@@ -1,0 +1,42 @@
+// The drills run on the RBAC and the FlowSchema that ship for users, so a fault in either fails them.
+import { readFile } from 'node:fs/promises';
+import { parseAllDocuments } from 'yaml';
+import { hasCode } from '../../../kube/api-error.js';
+import type { KubeClient } from '../../../kube/client.js';
+import { bearer, type Credentials } from '../../../kube/endpoint.js';
+import { collectionPath } from '../../../kube/resource.js';
+import { packagePath } from '../../../process/package.js';
+
+interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: { namespace?: string };
+}
+
+/** Both the namespace and the ServiceAccount of clusters/controller/rbac.yaml. */
+export const ACCOUNT = 'sharded-controller';
+
+const TOKEN_SECONDS = 24 * 3600;
+
+export async function installController(admin: KubeClient, signal: AbortSignal): Promise<Credentials> {
+  for (const file of ['rbac.yaml', 'flow-schema.yaml']) {
+    for (const document of parseAllDocuments(await readFile(packagePath('clusters', 'controller', file), 'utf8'))) {
+      const body = document.toJS() as Manifest;
+      const { apiVersion, kind, metadata } = body;
+      const path = collectionPath(
+        { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: true },
+        metadata.namespace,
+      );
+      await admin.bytes({ method: 'POST', path, body, signal }).catch((error: unknown) => {
+        if (!hasCode(error, 409)) throw error;
+      });
+    }
+  }
+  const { status } = await admin.json<{ status: { token: string } }>({
+    method: 'POST',
+    path: `/api/v1/namespaces/${ACCOUNT}/serviceaccounts/${ACCOUNT}/token`,
+    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
+    signal,
+  });
+  return bearer(status.token);
+}

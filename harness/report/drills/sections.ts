@@ -1,0 +1,69 @@
+import type { DrillResult, DrillRun } from '../../run/drills.js';
+import { DRILL_FAULTS } from '../../scenario/drills.js';
+import type { Checks } from '../assessment.js';
+import type { Block, Section, Table } from '../document.js';
+import { countOf, formatNumber, formatValue } from '../format.js';
+import { checksTable, commandBlock, runFacts } from '../run-blocks.js';
+import { timings } from './targets.js';
+import { timelineChart, timelineTable } from './timeline.js';
+
+const KEY =
+  'Lost: objects in a wrong final state, in a cache or in the side effects. Duplicated: work on a version that was ' +
+  'already done, which is allowed. Fenced: side effects refused because the range had a later owner. Unserved: the ' +
+  'longest that a range had no working owner, or a write waited for its side effect.';
+
+export function summaryTable(drills: DrillResult[], checks: Checks): Table {
+  const count = (value: number | null): string => (value === null ? 'n/a' : formatNumber(value));
+  const time = (value: number | null | undefined): string =>
+    typeof value === 'number' ? formatValue(value, 'seconds') : 'n/a';
+  return {
+    type: 'table',
+    columns: ['Drill', 'Result', 'Lost', 'Duplicated', 'Fenced', 'Unserved', 'Handoff pause'],
+    rows: drills.map(({ name, lost, duplicated, fenced, unservedSeconds, handoffs }) => [
+      { code: name },
+      checks[name]?.ok ? { status: 'OK', tone: 'good' } : { status: 'Failed', tone: 'bad' },
+      count(lost),
+      count(duplicated),
+      count(fenced),
+      time(unservedSeconds),
+      time(handoffs?.longestPauseSeconds),
+    ]),
+  };
+}
+
+export function drillSections(run: DrillRun, checks: Checks): Section[] {
+  const { drills, scenario, leaseSeconds } = run;
+  const { objects, churn, replicas, key } = scenario;
+  const load = `${countOf(objects.count, 'object')}, ${formatNumber(churn.rate)} writes a second, ${countOf(replicas, 'replica')}, ${key} key`;
+  const timers = `A lease of ${leaseSeconds} s, with the other timers and the reconnect backoff cut short to match. With the library's defaults, recovery takes longer.`;
+  const overview: Block[] = [
+    summaryTable(drills, checks),
+    { type: 'paragraph', text: KEY },
+    { type: 'facts', facts: [...runFacts(run), ['Load', load], ['Timers', timers]] },
+    checksTable(checks),
+    commandBlock([run]),
+  ];
+  return [
+    { title: 'Drills', blocks: overview },
+    { title: 'What happened in each drill', blocks: drills.flatMap((drill) => drillBlocks(drill, leaseSeconds)) },
+  ];
+}
+
+function drillBlocks(drill: DrillResult, leaseSeconds: number): Block[] {
+  const storms = drill.storms.map(({ listBudget, peakLists, recoverySeconds }) => [
+    listBudget === null ? 'none' : formatNumber(listBudget),
+    formatNumber(peakLists),
+    formatValue(recoverySeconds, 'seconds'),
+  ]);
+  return [
+    { type: 'heading', text: drill.name },
+    {
+      type: 'paragraph',
+      text: [DRILL_FAULTS[drill.name], ...timings(drill, leaseSeconds).map(({ sentence }) => sentence)].join(' '),
+    },
+    { type: 'list', items: drill.findings.map(({ kind, detail }) => [{ code: kind }, `: ${detail}`]) },
+    { type: 'table', columns: ['List budget', 'Most lists at once', 'Recovery'], rows: storms },
+    { type: 'charts', title: `Ownership in ${drill.name}`, charts: [timelineChart(drill)] },
+    timelineTable(drill),
+  ];
+}
