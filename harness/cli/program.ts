@@ -3,9 +3,11 @@ import { Command } from 'commander';
 import { packageVersion } from '../process/package.js';
 import type { CompareFlags } from './commands/compare.js';
 import type { ReportFlags } from './commands/report.js';
+import type { PreflightFlags } from './commands/preflight.js';
 import type { Outcome } from './exit-codes.js';
 import { repeatable, withClusterFlags, withOutputFlags, withScenarioFlags } from './flags.js';
 import type { Invocation } from './invocation.js';
+import { withPreflightFlags } from './preflight-flags.js';
 
 const COMPARISONS = {
   bench: 'run both arms, paired: the report to attach to an approval',
@@ -41,6 +43,13 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     .action(async (runs: string[], flags: ReportFlags, command: Command) => {
       const { reportCommand } = await import('./commands/report.js');
       finish(await reportCommand(runs, { ...flags, outGiven: command.getOptionValueSource('out') === 'cli' }));
+    });
+
+  withOutputFlags(withPreflightFlags(program.command('preflight')))
+    .description('look at a real cluster, read-only: does every API server shard, and how would its load split?')
+    .action(async (flags: PreflightFlags) => {
+      const { preflightCommand } = await import('./commands/preflight.js');
+      finish(await preflightCommand(flags, invocation));
     });
 
   program
