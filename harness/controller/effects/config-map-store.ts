@@ -81,7 +81,8 @@ export class ConfigMapEffectStore implements EffectStore {
           const result = change(bucket);
           return () => resolve(result);
         } catch (error) {
-          return () => reject(error);
+          const failure = error as Error;
+          return () => reject(failure);
         }
       };
       const waiting = this.#waiting.get(index);

@@ -12,6 +12,7 @@ import type { Stage } from '../stage.js';
 import { DrillFailure, InvalidDrill, type Drill } from '../subject.js';
 import type { ReferenceSubject, Replica } from './subject.js';
 
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- A fault for any subject suits this one. */
 export const REFERENCE_DRILLS: Record<DrillName, Drill<ReferenceSubject>> = {
   'replica-kill': replicaKill,
   'replica-pause': { fault: pausePastLease },
@@ -30,6 +31,7 @@ export const REFERENCE_DRILLS: Record<DrillName, Drill<ReferenceSubject>> = {
   'gate-off': gateOff,
   rollout,
 };
+/* eslint-enable @typescript-eslint/no-unsafe-class-instance-assignment */
 
 const HOT_NAMESPACE = 'hot-shardbench';
 const MIN_HOT_OBJECTS = 150;
