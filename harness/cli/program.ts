@@ -1,7 +1,9 @@
 // Each command's code is loaded when it runs, so that help and usage errors are quick.
 import { Command } from 'commander';
 import { packageVersion } from '../process/package.js';
+import { DRILL_NAMES } from '../scenario/drills.js';
 import type { CompareFlags } from './commands/compare.js';
+import type { DrillFlags } from './commands/drill.js';
 import type { ReportFlags } from './commands/report.js';
 import type { PreflightFlags } from './commands/preflight.js';
 import type { Outcome } from './exit-codes.js';
@@ -43,6 +45,16 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     .action(async (runs: string[], flags: ReportFlags, command: Command) => {
       const { reportCommand } = await import('./commands/report.js');
       finish(await reportCommand(runs, { ...flags, outGiven: command.getOptionValueSource('out') === 'cli' }));
+    });
+
+  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('drill'))))
+    .description('inflict faults on the sharded controller under churn, and audit what it did')
+    .argument('[name...]', `any of: ${DRILL_NAMES.join(', ')} (default: all)`)
+    .option('--scenario <scenario>', 'a preset or a file (default: 1,000 objects, 50 writes a second, 4 replicas)')
+    .option('--lease-seconds <seconds>', "the replicas' lease, which sets the drills' other timers", '3')
+    .action(async (names: string[], flags: DrillFlags) => {
+      const { drillCommand } = await import('./commands/drill.js');
+      finish(await drillCommand(names, flags, invocation));
     });
 
   withOutputFlags(withPreflightFlags(program.command('preflight')))
