@@ -16,7 +16,7 @@ const WORDS = (
 const SERVER_BYTES = { plain: 1630, trimmings: 830, variable: 27 };
 const MIN_BYTES_FOR_TRIMMINGS = 5000;
 const TYPICAL_VARIABLE_BYTES = 140;
-const MAX_VARIABLES = 60;
+const MAX_VARIABLES = 6;
 
 /** Manifests of Pods that can never be scheduled, each about `sizeBytes` as the server returns it. */
 export function podManifests(sizeBytes: number): Manifest[] {
@@ -81,7 +81,7 @@ function variables(budgetBytes: number, random: Random): Variable[] {
     const fixedBytes = JSON.stringify({ name, value: '' }).length + name.length + 2 * SERVER_BYTES.variable;
     const length = Math.max(1, Math.round(budgetBytes / count) - fixedBytes);
     let value = '';
-    while (value.length < length) value += `${phrase(3, '.', random)}/${randomHex(4, random)},`;
+    while (value.length < length) value += `${phrase(3, '.', random)}/${phrase(1, '', random)},`;
     return { name, value: value.slice(0, length) };
   });
 }

@@ -81,6 +81,16 @@ test.each([
   expect((await runFor(60_000, { watch })).watches).toHaveLength(7);
 });
 
+test('a watch that is cut off after making progress is resumed at once', async () => {
+  const { times } = await runFor(450, {
+    async watch(_query, observer, signal, attempt) {
+      observer.event({ type: 'ADDED', object: { metadata: { uid: 'u', name: 'a', resourceVersion: `${attempt}` } } });
+      await sleep(100, signal);
+    },
+  });
+  expect(times).toEqual([0, 100, 200, 300, 400]);
+});
+
 test('an expired continue token starts the list again', async () => {
   const tokens = [];
   const { stats } = await runFor(100, {

@@ -127,10 +127,12 @@ export class Informer<T extends KubeObject> {
     let failures = 0;
     let mayRetryAtOnce = true;
     for (;;) {
+      const eventsBefore = this.stats.watchEvents;
       const { error, watchedMs } = await this.#attempt(signal);
       if (signal.aborted) return;
       if (error) this.#noteFailure(error);
-      if (watchedMs >= HEALTHY_WATCH_MS) {
+      // A reader that falls behind is cut off without an error, and waiting would only put it further behind.
+      if (watchedMs >= HEALTHY_WATCH_MS || (!error && this.stats.watchEvents > eventsBefore)) {
         failures = 0;
         mayRetryAtOnce = true;
       }

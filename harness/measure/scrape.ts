@@ -9,6 +9,8 @@ export interface Scrape {
   cpuSeconds: number | undefined;
   collections: number | undefined;
   allocatedBytes: number | undefined;
+  /** How far the heap has grown towards its next collection, from 0 to 1. */
+  collectionProgress: number | undefined;
   rejected: number | undefined;
 }
 
@@ -29,8 +31,17 @@ export function parseScrape(text: string): Scrape {
     cpuSeconds: sumOf(text, 'process_cpu_seconds_total'),
     collections: sumOf(text, 'go_gc_cycles_total_gc_cycles_total'),
     allocatedBytes: sumOf(text, 'go_gc_heap_allocs_bytes_total'),
+    collectionProgress: collectionProgress(text),
     rejected: sumOf(text, 'apiserver_request_total', { code: '429' }),
   };
+}
+
+function collectionProgress(text: string): number | undefined {
+  const live = sumOf(text, 'go_gc_heap_live_bytes');
+  const goal = sumOf(text, 'go_gc_heap_goal_bytes');
+  const used = sumOf(text, 'go_memory_classes_heap_objects_bytes');
+  if (live === undefined || goal === undefined || used === undefined) return undefined;
+  return Math.min(1, Math.max(0, (used - live) / (goal - live)));
 }
 
 // The start time is derived from the boot time, which the kernel reports in whole seconds and may round either way.

@@ -1,7 +1,7 @@
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import { processCpuSeconds, processPeakBytes } from './os.js';
-import { sumIfComplete } from './samples.js';
+import { growth, sumIfComplete } from './samples.js';
 import { scrape, type Scrape } from './scrape.js';
 
 interface MeteredServer {
@@ -44,10 +44,12 @@ export class ServerMeter implements AsyncDisposable {
     return sumIfComplete(this.#servers.map(({ pid }) => processPeakBytes(pid)));
   }
 
-  /** Only for servers that the harness started. */
-  async forceCollection(): Promise<void> {
+  /** Only for servers that the harness started. Resolves with the CPU seconds that it cost them. */
+  async forceCollection(): Promise<number | undefined> {
     const request = { path: '/debug/pprof/heap', query: { gc: 1 }, signal: this.#signal };
+    const before = await this.cpuSeconds();
     await Promise.all(this.#clients.map((client) => client.bytes(request)));
+    return growth(before, await this.cpuSeconds());
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -24,6 +24,8 @@ const steady = z.object({
   /** Go's collections and allocation in the window, over the arm's servers. */
   collections: z.number().nullable(),
   allocatedBytes: z.number().nullable(),
+  /** CPU added to the window's for garbage that it made and did not collect. */
+  uncollectedCpuSeconds: z.number().default(0),
   /** What else used the machine in the window, in cores. */
   otherCores: z.object({ etcd: z.number().nullable(), writers: z.number(), coordinator: z.number() }),
 });

@@ -37,8 +37,9 @@ export async function spawnEtcd({ workspace, binaries, secrets }: Setup, dataDir
     '--election-timeout=200',
     '--log-level=error',
   ];
-  // etcd reads any ETCD_* variable as a flag.
-  return { process: workspace.spawn('etcd', binaries.etcd, flags, { inheritEnv: false }), port };
+  // etcd reads any ETCD_* variable as a flag. Its heap is small, so by default it would spend much on collecting it.
+  const options = { inheritEnv: false, env: { GOGC: '400' } };
+  return { process: workspace.spawn('etcd', binaries.etcd, flags, options), port };
 }
 
 /** Enough for API servers to start: their connections queue until etcd serves, but a refusal costs them a second. */

@@ -30,14 +30,11 @@ export interface Observation {
 
 export interface TrialPlan {
   index: number;
-  /** How long the slowest storm of earlier trials took. */
-  slowestStormSeconds: number | undefined;
   announce(phase: string): void;
 }
 
-// Room for a storm that is slower than those before it, and for the collection that follows one.
-const STORM_WINDOW_MARGIN = 1.2;
-const MIN_STORM_WINDOW_SECONDS = 0.5;
+// A storm is totalled for at least this share of the steady phase's length, so as to take in its aftermath.
+const STORM_WINDOW = { share: 0.25, minSeconds: 0.5, maxSeconds: 5 };
 
 export async function observe(stage: Stage, plan: TrialPlan): Promise<Observation[]> {
   const { churn, steadySeconds } = stage.rig.scenario;
@@ -51,19 +48,16 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const steady = await measureSteady(stage, churn.rate, steadySeconds);
   const settledBytes = await together(stage, ({ fleet }) => fleet.each((replica) => replica.settledBytes()));
 
+  plan.announce('list latency');
+  const listSeconds = await inTurn(stage, (arm) => measureLists(stage, arm, plan.index));
+
   const disturbed = await underChurn(stage, async () => {
-    plan.announce('list latency');
-    const listSeconds = await inTurn(stage, (arm) => measureLists(stage, arm, plan.index));
     plan.announce('replica restart');
     const restartSeconds = await inTurn(stage, ({ fleet }) => fleet.restart(plan.index));
     plan.announce('relist storm');
-    const expectedSeconds = plan.slowestStormSeconds ?? Math.max(...synced.map(({ seconds }) => seconds));
-    const windowSeconds = Math.max(MIN_STORM_WINDOW_SECONDS, STORM_WINDOW_MARGIN * expectedSeconds);
-    return {
-      listSeconds,
-      restartSeconds,
-      storm: await inTurn(stage, (arm) => measureStorm(stage, arm, windowSeconds)),
-    };
+    const { share, minSeconds, maxSeconds } = STORM_WINDOW;
+    const windowSeconds = Math.min(maxSeconds, Math.max(minSeconds, share * steadySeconds));
+    return { restartSeconds, storm: await inTurn(stage, (arm) => measureStorm(stage, arm, windowSeconds)) };
   });
 
   plan.announce('audit');
@@ -74,7 +68,17 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const audited = await audit(stage);
   const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
 
-  const byPhase = { scrapesBefore, synced, steady, settledBytes, ...disturbed, last, audited, scrapesAfter };
+  const byPhase = {
+    scrapesBefore,
+    synced,
+    steady,
+    settledBytes,
+    listSeconds,
+    ...disturbed,
+    last,
+    audited,
+    scrapesAfter,
+  };
   const seconds = (nowMs() - startMs) / 1000;
   return stage.arms.map(({ name, target, servers }) => ({
     ...column(byPhase, target),

@@ -18,7 +18,10 @@ export interface Steady {
   firstFailure: string | undefined;
 }
 
+type GoCounter = 'collections' | 'allocatedBytes' | 'collectionProgress';
+
 const QUIET_MS = 50;
+const QUIET_SERVER_CORES = 0.3;
 const MAX_DRAIN_MS = 2000;
 
 /**
@@ -26,30 +29,35 @@ const MAX_DRAIN_MS = 2000;
  * crosses its edges and twins get exactly the same.
  */
 export async function measureSteady(stage: Stage, ratePerSecond: number, plannedSeconds: number): Promise<Steady[]> {
-  if (stage.rig.provider.disposable) await together(stage, ({ servers }) => servers.forceCollection());
+  const { disposable } = stage.rig.provider;
+  const collectionCosts = disposable ? await together(stage, ({ servers }) => servers.forceCollection()) : [];
   const scrapesBefore = await together(stage, ({ servers }) => servers.scrape());
   const replicasBefore = await readWhenQuiet(stage);
   const before = await readCpu(stage);
   const churned = await stage.writer.churn({ ratePerSecond, seconds: plannedSeconds });
-  const after = await readCpu(stage);
   const replicasAfter = await readWhenQuiet(stage);
   const closedMs = nowMs();
+  const after = await readCpu(stage);
   const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
 
   const { startMs, endMs, outcomes, firstFailure } = churned;
   const seconds = (endMs - startMs) / 1000;
   const cores = (cpuSeconds: number | undefined): number | undefined => cpuSeconds && cpuSeconds / seconds;
   const unsent = churned.planned - sum(outcomes.flatMap((counts) => Object.values(counts)));
-  return stage.arms.map(({ target }) => {
+  return stage.arms.map(({ target, servers }) => {
     const counts = outcomes[target] as (typeof outcomes)[number];
-    const scraped = (name: 'collections' | 'allocatedBytes'): number | null =>
-      growth(total(scrapesBefore[target], name), total(scrapesAfter[target], name)) ?? null;
+    const scraped = (name: GoCounter): number | undefined =>
+      growth(total(scrapesBefore[target], name), total(scrapesAfter[target], name));
+    // One collection is a tenth of a short window's CPU, so the window is also charged its share of the next one.
+    const progress = (scraped('collectionProgress') ?? 0) / (servers.names.length || 1);
+    const uncollectedCpuSeconds = progress * (collectionCosts[target] ?? 0);
+    const serverCpuSeconds = growth(before.servers[target], after.servers[target]);
     return {
       startMs,
       endMs,
       closedMs,
       firstFailure,
-      serverCores: cores(growth(before.servers[target], after.servers[target])),
+      serverCores: cores(serverCpuSeconds && serverCpuSeconds + uncollectedCpuSeconds),
       replicas: (replicasAfter[target] ?? []).map((reading, index) => {
         const earlier = replicasBefore[target]?.[index] as ReplicaReading;
         return {
@@ -62,8 +70,9 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
         seconds,
         writes: { planned: sum(Object.values(counts)) + Math.round(unsent / outcomes.length), ...counts },
         achievedRate: sum(outcomes.map(({ acknowledged }) => acknowledged)) / seconds,
-        collections: scraped('collections'),
-        allocatedBytes: scraped('allocatedBytes'),
+        collections: scraped('collections') ?? null,
+        allocatedBytes: scraped('allocatedBytes') ?? null,
+        uncollectedCpuSeconds,
         otherCores: {
           etcd: cores(growth(before.etcd, after.etcd)) ?? null,
           writers: churned.cpuSeconds / seconds,
@@ -84,18 +93,20 @@ async function readCpu(
   };
 }
 
-/** Waits for the events in flight, so that each is counted in the window of its write. */
+/** Waits for the events in flight and for a collection under way, so that each counts in the window that caused it. */
 async function readWhenQuiet(stage: Stage): Promise<ReplicaReading[][]> {
   const deadlineMs = nowMs() + MAX_DRAIN_MS;
-  for (let lastEvents = -1; ;) {
+  for (let last = { events: -1, cpuSeconds: 0 }; ;) {
     const readings = await together(stage, ({ fleet }) => fleet.read());
     const events = sum(readings.flat().map(({ stats }) => stats.objectsReceived));
-    if (events === lastEvents || nowMs() > deadlineMs) return readings;
-    lastEvents = events;
+    const cpuSeconds = sum(stage.arms.map(({ servers }) => servers.osCpuSeconds() ?? 0));
+    const quiet = events === last.events && cpuSeconds - last.cpuSeconds < (QUIET_SERVER_CORES * QUIET_MS) / 1000;
+    if (quiet || nowMs() > deadlineMs) return readings;
+    last = { events, cpuSeconds };
     await sleep(QUIET_MS, undefined, { signal: stage.signal });
   }
 }
 
-function total(scrapes: (Scrape | undefined)[] = [], name: 'collections' | 'allocatedBytes'): number | undefined {
+function total(scrapes: (Scrape | undefined)[] = [], name: GoCounter): number | undefined {
   return sumIfComplete(scrapes.map((scrape) => scrape?.[name]));
 }

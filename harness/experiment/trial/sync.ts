@@ -3,7 +3,6 @@ import { together, type Stage } from './stage.js';
 
 export interface Synced {
   bytes: number;
-  seconds: number;
 }
 
 // A watcher's buffer is sized from the events of the last 75 s. On a fresh server it is tiny, and streaming lists are
@@ -21,11 +20,8 @@ export async function syncAndWarm(stage: Stage): Promise<Synced[]> {
   const { scenario } = stage.rig;
   await stage.writer.burst('update', historyWrites(scenario));
   const synced = await together(stage, async ({ fleet }) => {
-    const listings = await fleet.sync();
-    return {
-      bytes: sum((await fleet.read()).map(({ bytesReceived }) => bytesReceived)),
-      seconds: Math.max(...listings.map(({ startMs, endMs }) => endMs - startMs)) / 1000,
-    };
+    await fleet.sync();
+    return { bytes: sum((await fleet.read()).map(({ bytesReceived }) => bytesReceived)) };
   });
   const seconds = Math.min(WARM_UP_SECONDS, scenario.steadySeconds);
   await stage.writer.churn({ ratePerSecond: scenario.churn.rate, seconds });

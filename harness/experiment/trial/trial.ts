@@ -12,7 +12,6 @@ export async function runTrial(rig: Rig, run: Pick<ComparisonRun, 'roles' | 'lay
   const { scenario, progress } = rig;
   const index = run.trials.length;
   const roles = index % 2 === 0 ? run.roles : run.roles.toReversed();
-  const slowestStormSeconds = slowestStorm(run.trials);
 
   const observations: Observation[] = [];
   for (const group of run.layout === 'twins' ? [roles] : roles.map((role) => [role])) {
@@ -20,22 +19,13 @@ export async function runTrial(rig: Rig, run: Pick<ComparisonRun, 'roles' | 'lay
     const title = `Trial ${index + 1}/${scenario.trials}${run.layout === 'twins' ? '' : `, ${arms.join()}`}`;
     const announce = (phase: string): void => progress.step(`${title}: ${phase}`);
     announce('start');
-    observations.push(
-      ...(await onStage(rig, arms, (stage) => observe(stage, { index, slowestStormSeconds, announce }))),
-    );
+    observations.push(...(await onStage(rig, arms, (stage) => observe(stage, { index, announce }))));
   }
 
   const windowSeconds = Math.max(...observations.map(({ storm }) => storm.evidence.windowSeconds));
   const trial: Trial = { first: roles[0] as Role };
   roles.forEach((role, position) => (trial[role] = armTrial(observations[position] as Observation, windowSeconds)));
   return trial;
-}
-
-function slowestStorm(trials: Trial[]): number | undefined {
-  const recoveries = trials.flatMap(({ baseline, candidate }) =>
-    [baseline, candidate].flatMap((arm) => arm?.values['storm.recovery'] ?? []),
-  );
-  return recoveries.length > 0 ? Math.max(...recoveries) : undefined;
 }
 
 function armTrial(observation: Observation, stormWindowSeconds: number): ArmTrial {
