@@ -48,14 +48,12 @@ export function buildReport(runs: Run[], { overrides = [] }: { overrides?: strin
 function partsOf(runs: Run[], overrides: string[]): Part[] {
   const repeated = runs.find((run, index) => runs.findIndex(({ id }) => id === run.id) < index);
   if (repeated) throw new InputError(`Run ${repeated.id} is given twice. Name each run once.`);
-  const comparisons = runs.filter((run) => 'trials' in run && 'roles' in run);
+  const comparisons = runs.filter((run) => run.kind === 'comparison');
   const [first, second, third] = comparisons;
   if (third)
     throw new InputError(`A report compares two runs at most, a baseline and a candidate; ${third.id} is a third.`);
 
-  const others = runs
-    .filter((run) => !comparisons.some((each) => each === run))
-    .map((run) => ({ id: run.id, ...assess(run) }));
+  const others = runs.filter((run) => run.kind !== 'comparison').map((run) => ({ id: run.id, ...assess(run) }));
   if (!first) {
     if (overrides.length > 0)
       throw new InputError('--set changes the limits of a comparison, and none of these runs is one.');

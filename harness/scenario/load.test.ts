@@ -94,7 +94,8 @@ describe('bad input', () => {
     ['cluster: {apiServerFlags: ["--etcd_servers=https://127.0.0.1:2379"]}', 'must set itself'],
     ['cluster: {apiServerFlags: ["--anonymous-auth"]}', 'must set itself'],
     ['cluster: {apiServerFlags: ["--watch-cache false"]}', '--name=value'],
-    ['replicas: 2\nreplicas: 3', 'load.yaml:2: not valid YAML or JSON'],
+    ['replicas: 2\nreplicas: 3', 'load.yaml:2: replicas is given twice'],
+    ['replicas: 2\n\tkey: uid', 'not valid YAML or JSON'],
     ['replicas: 2\n---\nreplicas: 3', 'load.yaml:2: a second document'],
     ['- replicas: 2', 'the scenario is [{"replicas":2}], but must be a mapping'],
   ])('%j is refused with its place and remedy', async (content, message) => {

@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit, type Document, type Node } from 'yaml';
 import { InputError, messageOf } from '../process/errors.js';
 import type { Path } from './json-schema.js';
 
@@ -19,7 +19,8 @@ export function parseYaml(text: string, place: (line: number) => string): YamlSo
     new InputError(`${place(lineAt(offset))}: ${message}`);
   const tooDeep = `values are nested more than ${MAX_DEPTH} deep, or an alias contains itself.`;
 
-  const options = { lineCounter, prettyErrors: false, merge: true, stringKeys: true };
+  // The library's own search for repeated keys takes quadratic time.
+  const options = { lineCounter, prettyErrors: false, merge: true, stringKeys: true, uniqueKeys: false };
   const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), options);
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault?.code === 'RESOURCE_EXHAUSTION') throw refusal(fault.pos[0], tooDeep);
@@ -29,12 +30,8 @@ export function parseYaml(text: string, place: (line: number) => string): YamlSo
   if (second) throw refusal(second.range[0], 'a second document starts here. Keep one scenario in each file.');
   if (!document) return { value: null, lineOf: () => 1 };
 
-  visit(document, {
-    Scalar(_, { source, range }) {
-      if (source?.includes('\ufffd'))
-        throw refusal(range?.[0] ?? 0, 'this value is not valid UTF-8. Save the file as UTF-8.');
-    },
-  });
+  const flaw = firstFlaw(document);
+  if (flaw) throw refusal(flaw.node.range?.[0] ?? 0, flaw.message);
 
   let value: unknown;
   try {
@@ -44,6 +41,32 @@ export function parseYaml(text: string, place: (line: number) => string): YamlSo
   }
   if (deeperThan(MAX_DEPTH, value)) throw refusal(0, tooDeep);
   return { value, lineOf: (path) => lineAt(offsetOf(document, path)) };
+}
+
+function firstFlaw(document: Document): { node: Node; message: string } | undefined {
+  const flaws: { node: Node; message: string }[] = [];
+  const stopAt = (node: Node, message: string): symbol => {
+    flaws.push({ node, message });
+    return visit.BREAK;
+  };
+  let aliases = 0;
+  visit(document, {
+    Alias: (_, node) =>
+      ++aliases > MAX_ALIASES ? stopAt(node, `too many aliases. Use at most ${MAX_ALIASES}.`) : undefined,
+    Scalar: (_, node) =>
+      node.source?.includes('\ufffd')
+        ? stopAt(node, 'this value is not valid UTF-8. Save the file as UTF-8.')
+        : undefined,
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const repeat = items
+        .map(({ key }) => key)
+        .filter(isScalar)
+        .find(({ value }) => seen.size === seen.add(value).size);
+      return repeat && stopAt(repeat, `${String(repeat.value)} is given twice. Keep one.`);
+    },
+  });
+  return flaws[0];
 }
 
 function deeperThan(depth: number, value: unknown): boolean {
