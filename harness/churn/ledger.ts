@@ -20,6 +20,8 @@ export interface Write {
    */
   earliestVersion: number;
   latestVersion: number | null;
+  /** A delete that a finalizer holds up. It only marks the object, and has a version like an update. */
+  deferred?: true;
 }
 
 export type WriteRequest = Pick<Write, 'type' | 'target' | 'namespace' | 'name' | 'uid' | 'plannedMs'>;

@@ -1,5 +1,7 @@
 import { PODS, type Resource } from '../kube/resource.js';
+import { readTemplate } from '../scenario/manifests/template.js';
 import type { Scenario } from '../scenario/schema.js';
+import { harmless } from './harmless.js';
 import type { Manifest } from './manifest.js';
 import { spreadNamespaces } from './namespaces.js';
 import { podManifests } from './pod.js';
@@ -15,9 +17,23 @@ export interface Workload {
   manifests: Manifest[];
   mix: Scenario['churn']['mix'];
   patch: Scenario['churn']['patch'];
+  hot?: Scenario['churn']['hot'];
   /** These two are set on a cluster that others use too. The selector matches the run's objects and no others. */
   labelSelector?: string | undefined;
   restraint?: Restraint | undefined;
+}
+
+/** Copies of the scenario's template, or else the built-in Pods. */
+export async function loadWorkload(scenario: Scenario): Promise<Workload> {
+  const template = await readTemplate(scenario);
+  if (!template) return workloadOf(scenario);
+  const { resource, objects } = template;
+  return {
+    ...workloadOf(scenario),
+    ...(!resource.namespaced && { namespaces: [], namespaceWeights: undefined }),
+    resource,
+    manifests: objects.map(harmless),
+  };
 }
 
 export function workloadOf({ objects, churn }: Pick<Scenario, 'objects' | 'churn'>): Workload {
@@ -27,6 +43,7 @@ export function workloadOf({ objects, churn }: Pick<Scenario, 'objects' | 'churn
     manifests: podManifests(objects.size),
     mix: churn.mix,
     patch: churn.patch,
+    hot: churn.hot,
   };
 }
 

@@ -8,11 +8,13 @@ import { messageOf } from '../process/errors.js';
 import { Bodies } from './bodies.js';
 import { forEachConcurrently } from './concurrently.js';
 import { Ledger, type Write, type WriteType } from './ledger.js';
+import { newName } from './names.js';
 import { pace, type Pace, type Paced } from './pace.js';
 import { placement, type Placement } from './placement.js';
 import { WritePlan } from './plan.js';
-import { Population, type Member } from './population.js';
-import { randomHex, seededRandom, type Random } from './random.js';
+import type { Member, Population } from './population.js';
+import { populations } from './populations.js';
+import { seededRandom, type Random } from './random.js';
 import { StrainGauge } from './restraint.js';
 import { nowMs } from './time.js';
 import type { Workload } from './workload.js';
@@ -47,7 +49,7 @@ export class Writer {
   readonly #bodies: Bodies;
   readonly #plan: WritePlan;
   readonly #placement: Placement;
-  readonly #population: Population;
+  readonly #populationFor: (type: WriteType) => Population;
   readonly #ledger: Ledger;
   readonly #strain: StrainGauge | undefined;
   // Starts from the data's version, so that no patch repeats one by an earlier writer.
@@ -62,7 +64,7 @@ export class Writer {
     this.#bodies = new Bodies(workload, this.#random);
     this.#plan = new WritePlan(workload.mix, clients.length, this.#random);
     this.#placement = placement(workload);
-    this.#population = new Population(inventory.objects, this.#random);
+    this.#populationFor = populations(inventory.objects, workload.hot, this.#random);
     this.#ledger = new Ledger(inventory.version);
     this.#strain = workload.restraint && new StrainGauge();
     this.#patches = inventory.version;
@@ -96,7 +98,8 @@ export class Writer {
   }
 
   async #write(type: WriteType, plannedMs: number): Promise<void> {
-    const member = type === 'create' ? this.#newMember() : await this.#population.take();
+    const population = this.#populationFor(type);
+    const member = type === 'create' ? this.#newMember(population) : await population.take();
     if (!member) throw new Error(`No object is left to ${type}. Raise objects.count or churn.mix.create.`);
     const target = this.#plan.nextTarget(type);
     const { namespace, name, uid } = member;
@@ -106,10 +109,11 @@ export class Writer {
     let failure: unknown;
     try {
       const reply = await (this.#clients[target] as KubeClient).bytes(this.#request(type, member));
-      const identity = type === 'delete' ? undefined : readIdentity(reply);
+      if (type === 'delete' && hasFinalizers(reply)) pending.write.deferred = true;
+      const identity = type === 'delete' && !pending.write.deferred ? undefined : readIdentity(reply);
       if (type === 'create') pending.write.uid = member.uid = identity?.uid ?? '';
       this.#ledger.acknowledge(pending, identity && Number(identity.resourceVersion));
-      survivor = identity && member;
+      survivor = type === 'delete' ? undefined : member;
     } catch (error) {
       failure = error;
       const refused = error instanceof ApiError && error.code < 500;
@@ -118,14 +122,14 @@ export class Writer {
       survivor = refused && type !== 'create' ? member : undefined;
     }
     pending.write.finishedMs = nowMs();
-    this.#population.release(survivor);
+    population.release(survivor);
     this.#strain?.note(pending.write.finishedMs - sentMs, failure);
   }
 
-  #newMember(): Member {
-    this.#population.expect();
+  #newMember(population: Population): Member {
+    population.expect();
     const namespace = this.#placement(this.#creates++);
-    return { namespace, name: `load-${randomHex(16, this.#random)}`, uid: '' };
+    return { namespace, name: newName(this.#random), uid: '' };
   }
 
   #request(type: WriteType, member: Member): KubeRequest {
@@ -139,4 +143,10 @@ export class Writer {
     if (type === 'delete') return { method: 'DELETE', path, accept: `${accept},application/json` };
     return { method: 'PATCH', path, accept, body: this.#bodies.patch(++this.#patches) };
   }
+}
+
+function hasFinalizers(reply: Buffer): boolean {
+  if (!reply.includes('"finalizers"')) return false;
+  const { metadata } = JSON.parse(reply.toString()) as { metadata?: { finalizers?: string[] } };
+  return (metadata?.finalizers?.length ?? 0) > 0;
 }

@@ -4,6 +4,7 @@ import { InputError, InvalidRunError, messageOf } from '../process/errors.js';
 import { packageVersion } from '../process/package.js';
 import { FORMAT_VERSION, type Ending, type Envelope } from '../run/envelope.js';
 import { createRunFolder, saveRun, type Run } from '../run/files.js';
+import { argumentWithoutSecrets, withoutSecrets } from '../scenario/secrets.js';
 import type { Progress } from './progress.js';
 
 /** What every command that makes a run is given. */
@@ -34,9 +35,10 @@ export async function recordRun<Kind extends Run>(
 ): Promise<Recorded<Kind>> {
   const startedAt = new Date();
   const { id, folder } = await createRunFolder(out, label, startedAt);
-  const run = begin(newEnvelope(id, startedAt, command));
+  const run = begin(newEnvelope(id, startedAt, command.map(argumentWithoutSecrets)));
   const save = (): Promise<void> => {
     run.elapsedSeconds = (Date.now() - startedAt.getTime()) / 1000;
+    if ('scenario' in run) run.scenario = withoutSecrets(run.scenario);
     return saveRun(folder, run);
   };
   await save();

@@ -1,16 +1,17 @@
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
-import { createNamespaces } from '../churn/namespaces.js';
-import { workloadOf, type Workload } from '../churn/workload.js';
+import { loadWorkload, type Workload } from '../churn/workload.js';
 import { openCluster, type ClusterOptions } from '../cluster/open.js';
 import type { ClusterProvider, Preparation } from '../cluster/provider.js';
 import { localLauncher } from '../fleet/local-launcher.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
+import { InputError } from '../process/errors.js';
 import { Workspace } from '../process/workspace.js';
 import type { ClusterDescription } from '../run/envelope.js';
 import type { Scenario } from '../scenario/schema.js';
 import { withGateAlwaysOn } from './fixed-gate.js';
 import type { Progress } from './progress.js';
+import { prepareForObjects } from './setup/prepare.js';
 import { supervise } from './supervise.js';
 
 /** What lasts for a whole run: a cluster that holds the scenario's objects, ready to be started for each trial. */
@@ -34,11 +35,15 @@ export interface RigRequest {
   signal: AbortSignal;
 }
 
+const COPIES_ARE_ALIKE =
+  'The objects are copies of a template, without its status. They may be smaller than real ones, and compress better.';
+
 export async function buildRig(request: RigRequest): Promise<Rig> {
   const { clusterOptions, gates, progress, signal } = request;
   await using stack = new AsyncDisposableStack();
   const workspace = stack.use(await Workspace.create());
-  const planned = workloadOf(request.scenario);
+  refuseOnExisting(request);
+  const planned = await loadWorkload(request.scenario);
   progress.step('Preparing the cluster');
   const notify = (message: string): void => progress.notify(message);
   const context = { workspace, scenario: request.scenario, notify, ask: progress.ask?.bind(progress) };
@@ -46,14 +51,32 @@ export async function buildRig(request: RigRequest): Promise<Rig> {
   const { workload, gate } = (await provider.fit?.(planned, signal)) ?? { workload: planned };
   const scenario = gate ? withGateAlwaysOn(request.scenario, notify) : request.scenario;
   const basics = { scenario, workload, workspace, provider, progress, signal };
+  const notes = new Set(scenario.objects.template ? [COPIES_ARE_ALIKE] : []);
   const preparation: Preparation = {
     gates,
     resource: workload.resource,
-    seed: (admin, broken) => seed(basics, admin, broken ?? signal),
+    seed: (admin, broken) => seed(basics, admin, broken ?? signal, notes),
   };
-  const cluster = await provider.prepare(preparation, signal);
+  const prepared = await provider.prepare(preparation, signal);
+  const cluster = { ...prepared, differences: [...prepared.differences, ...notes] };
   const owned = stack.move();
   return { ...basics, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+}
+
+function refuseOnExisting({ scenario: { controller, setup }, clusterOptions, gates }: RigRequest): void {
+  if (clusterOptions.cluster === 'local' || clusterOptions.cluster === 'kind') return;
+  if (controller.selector === 'inject' && gates.includes(true)) {
+    throw new InputError(
+      'controller.selector: inject hides objects from a controller that does not expect it, so it never runs on an ' +
+        'existing cluster. Use --cluster local, or selector: own.',
+    );
+  }
+  if (controller.serviceAccount !== undefined || (setup?.manifests.length ?? 0) > 0) {
+    throw new InputError(
+      "On an existing cluster a run writes only in its own namespaces, and the controller runs as the context's user. " +
+        'Install what it needs yourself, and remove setup.manifests and controller.serviceAccount.',
+    );
+  }
 }
 
 type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'provider' | 'progress' | 'signal'>;
@@ -62,11 +85,17 @@ function seed(
   { scenario, workload, workspace, provider, progress, signal }: Seeding,
   admin: Endpoint,
   broken: AbortSignal,
+  notes: Set<string>,
 ): Promise<void> {
   progress.step(`Creating ${scenario.objects.count.toLocaleString('en')} ${workload.resource.plural}`);
   return supervise([signal, broken], async (supervision) => {
     await using client = new KubeClient(admin);
-    if (provider.disposable) await createNamespaces(client, workload.namespaces, supervision.signal);
+    for (const note of provider.disposable
+      ? await prepareForObjects(client, scenario, workload, supervision.signal)
+      : []) {
+      if (!notes.has(note)) progress.notify(note);
+      notes.add(note);
+    }
     await using writer = await localLauncher(workspace, supervision)('writer', 'the writer');
     await writer.api.configure({ workload, targets: [admin], inventory: { version: 0, objects: [] }, seed: 0 });
     await writer.api.burst('create', scenario.objects.count);

@@ -30,6 +30,6 @@ export function objectPath(resource: Resource, { namespace, name }: Pick<ObjectM
   return `${collectionPath(resource, namespace)}/${encodeURIComponent(name)}`;
 }
 
-export function apiGroup({ apiVersion }: Resource): string {
+export function apiGroup({ apiVersion }: Pick<Resource, 'apiVersion'>): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }

@@ -1,6 +1,7 @@
 // Matches writes to events by resource version, never by time: an event often arrives before its write's answer.
 import type { Write } from '../churn/ledger.js';
 import type { Findings } from './findings.js';
+import { maximum } from './samples.js';
 
 /** A deletion is known by its UID, since the writer may not learn its version. */
 export type Delivery = [version: number, receivedMs: number, deletedUid?: string];
@@ -12,6 +13,8 @@ export interface Segment {
   /** The last version seen. Null if the replica is still watching, and so owes every later write. */
   endVersion: number | null;
   deliveries: Delivery[];
+  /** Tells apart the watches of a replica that has several, such as one for each namespace. */
+  stream?: string | undefined;
 }
 
 export interface EventAudit {
@@ -22,28 +25,40 @@ export interface EventAudit {
   knownMs: Map<Write, number>;
 }
 
-/** `histories` has each replica's segments, oldest first. */
+/**
+ * `histories` has each replica's segments, oldest first. A write with no known owner may reach any replica, and is
+ * owed only if no watch was broken at the time.
+ */
 export function auditEvents(
   writes: readonly Write[],
   histories: readonly (readonly Segment[])[],
-  ownerOf: (write: Write) => number,
+  ownerOf: (write: Write) => number | undefined,
   findings: Findings,
 ): EventAudit {
   const arrivals = histories.map(arrivalsOf);
+  const [allArrivals, allStreams] = [arrivalsOf(histories.flat()), histories.flatMap(streamsOf)];
   const result: EventAudit = { audited: 0, duplicates: countDuplicates(histories), knownMs: new Map() };
   for (const write of writes) {
     if (write.outcome !== 'acknowledged') continue;
     const owner = ownerOf(write);
-    const segments = histories[owner] ?? [];
-    const arrivedMs = arrivals[owner]?.get(write.type === 'delete' ? write.uid : write.earliestVersion);
-    const owed = segments.some((segment) => fallsInside(write, segment));
+    const streams = owner === undefined ? allStreams : [histories[owner] ?? []];
+    const isRemoval = write.type === 'delete' && !write.deferred;
+    const arrivedMs = (owner === undefined ? allArrivals : arrivals[owner])?.get(
+      isRemoval ? write.uid : write.earliestVersion,
+    );
+    const broken = streams.filter((segments) => !segments.some((segment) => fallsInside(write, segment)));
+    const owed = broken.length === 0;
     if (owed) result.audited++;
     if (owed && arrivedMs === undefined) {
-      const what = write.type === 'delete' ? 'its deletion' : `version ${write.earliestVersion}`;
-      findings.add('lost-event', write, `replica ${owner}'s unbroken watch skipped ${what}`);
+      const what = isRemoval ? 'its deletion' : `version ${write.earliestVersion}`;
+      const whose = owner === undefined ? 'every' : `replica ${owner}'s`;
+      findings.add('lost-event', write, `${whose} unbroken watch skipped ${what}`);
       continue;
     }
-    const knownMs = arrivedMs ?? segments.find(({ listVersion }) => listVersion >= write.earliestVersion)?.listedMs;
+    const relistedMs = broken.flatMap(
+      (segments) => segments.find(({ listVersion }) => listVersion >= write.earliestVersion)?.listedMs ?? [],
+    );
+    const knownMs = arrivedMs ?? maximum(relistedMs);
     if (knownMs !== undefined) result.knownMs.set(write, knownMs);
   }
   return result;
@@ -53,11 +68,16 @@ function fallsInside({ earliestVersion, latestVersion }: Write, { listVersion, e
   return earliestVersion > listVersion && (latestVersion ?? Infinity) <= (endVersion ?? Infinity);
 }
 
+function streamsOf(segments: readonly Segment[]): Segment[][] {
+  const names = new Set(segments.map(({ stream }) => stream));
+  return [...names].map((name) => segments.filter(({ stream }) => stream === name));
+}
+
 function arrivalsOf(segments: readonly Segment[]): Map<number | string, number> {
   const arrivals = new Map<number | string, number>();
   for (const [version, receivedMs, deletedUid] of segments.flatMap(({ deliveries }) => deliveries)) {
     const key = deletedUid ?? version;
-    if (!arrivals.has(key)) arrivals.set(key, receivedMs);
+    arrivals.set(key, Math.min(receivedMs, arrivals.get(key) ?? Infinity));
   }
   return arrivals;
 }

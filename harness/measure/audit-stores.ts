@@ -2,7 +2,7 @@ import type { ObjectMeta } from '../kube/resource.js';
 import type { Findings } from './findings.js';
 
 /**
- * Every live object must be in exactly one store, at its last version, and no store may hold anything else. Returns
+ * Every live object must be in exactly one store, at its listed version or later, and no store may hold anything else. Returns
  * the coverage: the share of objects, live or wrongly held, for which that is so.
  */
 export function auditStores(
@@ -23,7 +23,7 @@ export function auditStores(
       findings.add('missing', object, 'in no store');
     } else if (others.length > 0) {
       findings.add('overlap', object, `held by replicas ${[first, ...others].map((copy) => copy.replica).join(', ')}`);
-    } else if (first.object.resourceVersion !== object.resourceVersion) {
+    } else if (Number(first.object.resourceVersion) < Number(object.resourceVersion)) {
       const versions = `version ${first.object.resourceVersion}, not ${object.resourceVersion}`;
       findings.add('stale', object, `replica ${first.replica} holds ${versions}`);
     } else {
@@ -35,4 +35,14 @@ export function auditStores(
   }
   const judged = live.length + copies.size;
   return judged === 0 ? 1 : right / judged;
+}
+
+/** For replicas that are all sent the same objects: each object stays only in a store that has it newest. */
+export function newestCopies(stores: readonly (readonly ObjectMeta[])[]): ObjectMeta[][] {
+  const newest = new Map<string, ObjectMeta>();
+  for (const object of stores.flat()) {
+    const known = newest.get(object.uid);
+    if (!known || Number(object.resourceVersion) > Number(known.resourceVersion)) newest.set(object.uid, object);
+  }
+  return stores.map((store) => store.filter((object) => newest.get(object.uid) === object));
 }

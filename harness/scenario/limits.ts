@@ -34,9 +34,11 @@ function defaultLimits(scenario: Scenario): Limits {
   };
   const predictedRatio = copiesSent(candidate, replicas) / copiesSent(baseline, replicas);
   if (predictedRatio >= 1) return always;
+  // The user's own controller also gets other resources and the replies to its writes, and those do not shrink.
+  const bytesRatio = scenario.controller.command ? 1 : predictedRatio * byteAllowance(scenario);
   return {
     ...always,
-    'network.bytes.steady': { maxRatio: Number((predictedRatio * byteAllowance(scenario)).toPrecision(3)) },
+    'network.bytes.steady': { maxRatio: Number(bytesRatio.toPrecision(3)) },
     'apiserver.cpu.storm': { maxRatio: 1 },
     'list.latency.p50': { maxRatio: 1 },
   };

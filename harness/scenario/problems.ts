@@ -47,6 +47,11 @@ export function problemsOf(issue: Issue, input: unknown): Problem[] {
   return [{ path, message: `${name} is ${show(value)}, but ${requirement(issue)}. ${meaning}`.trim() }];
 }
 
+/** `complaint` completes a sentence that starts with the key. */
+export function problem(path: Path, complaint: string): Problem {
+  return { path, message: `${keyName(path)} ${complaint}` };
+}
+
 export function keyName(path: Path): string {
   return path
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`))

@@ -1,6 +1,7 @@
 // What a scenario of the right shape must also meet before a run may start.
+import { controllerProblems } from './controller-rules.js';
 import { METRIC_NAMES, METRICS } from './metrics.js';
-import { keyName, type Problem } from './problems.js';
+import { problem, type Problem } from './problems.js';
 import type { Scenario } from './schema.js';
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -12,11 +13,18 @@ const RESERVED_FLAGS = new Set([
 ]);
 
 export function brokenRules(scenario: Scenario): Problem[] {
-  return [namespaceProblems, mixProblems, flagProblems, limitProblems].flatMap((rule) => [...rule(scenario)]);
+  const rules = [namespaceProblems, objectProblems, mixProblems, flagProblems, limitProblems, controllerProblems];
+  return rules.flatMap((rule) => [...rule(scenario)]);
 }
 
-function problem(path: Problem['path'], complaint: string): Problem {
-  return { path, message: `${keyName(path)} ${complaint}` };
+function* objectProblems({ objects, churn }: Scenario): Iterable<Problem> {
+  for (const setting of ['crd', 'kind'] as const) {
+    if (objects[setting] === undefined || objects.template !== undefined) continue;
+    yield problem(['objects', setting], 'needs objects.template, a file with an object to copy.');
+  }
+  if (churn.hot && churn.hot.objects >= objects.count) {
+    yield problem(['churn', 'hot', 'objects'], `must be fewer than objects.count, which is ${objects.count}.`);
+  }
 }
 
 function* namespaceProblems({ objects: { namespaces } }: Scenario): Iterable<Problem> {

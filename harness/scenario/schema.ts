@@ -2,9 +2,11 @@
 import { z } from 'zod';
 import { SHARD_KEYS } from '../sharding/shard.js';
 import { ARM_NAMES } from './arms.js';
+import { ownControllerSettings } from './controller-schema.js';
 import { METRIC_NAMES } from './metrics.js';
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
+const file = z.string().min(1);
 const share = z.number().min(0).max(1_000_000).default(0);
 
 const limit = z.strictObject({
@@ -24,7 +26,10 @@ export const scenarioSchema = z.strictObject({
         .describe("A count of namespaces, a list of their names, or each name with its weight in the objects' spread."),
       size: count(1000, 1_000_000)
         .default(6000)
-        .describe('Bytes of the built-in Pod, as the server returns it in JSON.'),
+        .describe('Bytes of the built-in Pod, as the server returns it in JSON. A template sets its own.'),
+      template: file.optional().describe('A YAML or JSON file of your own objects, to copy in place of the Pod.'),
+      kind: z.string().optional().describe('Which kind to copy, if the template holds several.'),
+      crd: file.optional().describe("A file that holds the template's CustomResourceDefinition."),
     })
     .prefault({})
     .describe('The objects that the controller watches.'),
@@ -43,6 +48,13 @@ export const scenarioSchema = z.strictObject({
         .record(z.string(), z.json())
         .optional()
         .describe('What an update changes, as a JSON merge patch. {n} in its strings differs for each write.'),
+      hot: z
+        .strictObject({
+          objects: count(1, 1_000_000).describe('How many objects are hot. They are never deleted.'),
+          share: z.number().positive().max(1).describe('The share of all updates that goes to them, such as 0.8.'),
+        })
+        .optional()
+        .describe('A few objects that take more than their share of the updates.'),
     })
     .prefault({})
     .describe('The writes that run throughout a trial.'),
@@ -66,6 +78,16 @@ export const scenarioSchema = z.strictObject({
     })
     .prefault({})
     .describe('Settings of the control planes that shardbench starts.'),
+  controller: z
+    .strictObject({ ...ownControllerSettings })
+    .prefault({})
+    .describe("The controller that is measured. Without a command it is shardbench's own."),
+  setup: z
+    .strictObject({
+      manifests: z.array(file).default([]).describe("Files and folders with the controller's CRDs, RBAC and the like."),
+    })
+    .optional()
+    .describe('What is applied to the cluster before the objects are created.'),
   limits: z
     .partialRecord(z.enum(METRIC_NAMES), limit.nullable())
     .default({})

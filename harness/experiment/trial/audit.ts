@@ -1,14 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Write } from '../../churn/ledger.js';
+import { isWritersOwn } from '../../churn/names.js';
 import { nowMs } from '../../churn/time.js';
 import type { ObjectMeta } from '../../kube/resource.js';
 import { auditEvents, type EventAudit } from '../../measure/audit-events.js';
 import { auditLedger } from '../../measure/audit-ledger.js';
-import { auditStores } from '../../measure/audit-stores.js';
+import { auditStores, newestCopies } from '../../measure/audit-stores.js';
 import { Findings } from '../../measure/findings.js';
 import { sum } from '../../measure/samples.js';
 import { digestOf } from '../../measure/snapshot.js';
 import type { Audit } from '../../run/comparison.js';
+import { ARMS } from '../../scenario/arms.js';
 import { equalRangeIndex } from '../../sharding/ranges.js';
 import { objectPosition, type ShardedFields } from '../../sharding/shard.js';
 import { together, type Stage, type StagedArm } from './stage.js';
@@ -30,7 +32,9 @@ const MAX_DRAIN_MS = 120_000;
 export async function audit(stage: Stage): Promise<Audited[]> {
   const [writes, { objects: live }] = await Promise.all([stage.writer.ledger(), stage.snapshot()]);
   const ledgerFindings = new Findings();
-  auditLedger(stage.start.objects, writes, live, ledgerFindings);
+  const { scenario, cluster } = stage.rig;
+  const othersWrite = !!scenario.controller.command || (!!scenario.objects.template && cluster.kind !== 'local');
+  auditLedger(stage.start.objects.filter(isWritersOwn), writes, live.filter(isWritersOwn), ledgerFindings, othersWrite);
   return together(stage, async (arm) => {
     const audited = await auditWhenDrained(stage, arm, writes, live);
     audited.evidence.findings.push(...ledgerFindings.list());
@@ -39,11 +43,13 @@ export async function audit(stage: Stage): Promise<Audited[]> {
 }
 
 // A replica that is behind looks like one that has lost objects, so findings stand only once nothing more arrives.
-async function auditWhenDrained(stage: Stage, arm: StagedArm, writes: Write[], live: ObjectMeta[]): Promise<Audited> {
+async function auditWhenDrained(stage: Stage, arm: StagedArm, writes: Write[], listed: ObjectMeta[]): Promise<Audited> {
   const deadlineMs = nowMs() + MAX_DRAIN_MS;
   const received = async (): Promise<number> => sum((await arm.fleet.read()).map(({ stats }) => stats.objectsReceived));
-  for (;;) {
+  for (let attempt = 0; ; attempt++) {
     const receivedBefore = await received();
+    // A controller may still be removing finalizers, or making objects of its own.
+    const live = attempt === 0 ? listed : (await stage.snapshot()).objects;
     const audited = await auditArm(stage, arm, writes, live);
     if (audited.evidence.findings.length === 0 || nowMs() > deadlineMs) return audited;
     const givenUpMs = nowMs() + SILENCE_MS;
@@ -54,7 +60,8 @@ async function auditWhenDrained(stage: Stage, arm: StagedArm, writes: Write[], l
   }
 }
 
-async function auditArm({ rig }: Stage, { fleet }: StagedArm, writes: Write[], live: ObjectMeta[]): Promise<Audited> {
+async function auditArm({ rig }: Stage, arm: StagedArm, writes: Write[], live: ObjectMeta[]): Promise<Audited> {
+  const { fleet } = arm;
   const count = fleet.requests.length;
   const ownerOf = (object: ShardedFields): number => equalRangeIndex(objectPosition(rig.scenario.key, object), count);
   const shards = fleet.requests.map((): ObjectMeta[] => []);
@@ -66,8 +73,11 @@ async function auditArm({ rig }: Stage, { fleet }: StagedArm, writes: Write[], l
   });
 
   const findings = new Findings();
-  const coverage = auditStores(live, stores, findings);
-  const events = auditEvents(writes, await fleet.histories(), ownerOf, findings);
+  // Only the user's controller knows which of the objects sent to it are its own.
+  const ownersKnown = !rig.scenario.controller.command;
+  const sentOnce = ownersKnown || ARMS[arm.name].filtering === 'server';
+  const coverage = auditStores(live, sentOnce ? stores : newestCopies(stores), findings);
+  const events = auditEvents(writes, await fleet.histories(), ownersKnown ? ownerOf : () => undefined, findings);
   const evidence = { liveObjects: live.length, eventsAudited: events.audited, findings: findings.list() };
   return { writes, coverage, events, evidence, endMs: nowMs() };
 }
