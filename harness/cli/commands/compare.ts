@@ -2,7 +2,7 @@ import type { ClusterOptions } from '../../cluster/open.js';
 import { KUBERNETES_VERSIONS } from '../../cluster/versions.js';
 import type { ComparisonRun } from '../../run/comparison.js';
 import { ROLES } from '../../scenario/arms.js';
-import { loadScenario, overrideScenario } from '../../scenario/load.js';
+import { loadScenario, resumeScenario } from '../../scenario/load.js';
 import type { Outcome } from '../exit-codes.js';
 import type { ClusterFlags, OutputFlags, ScenarioFlags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -23,7 +23,7 @@ export async function compareCommand(
   const savedBaseline = command === 'sharded' ? await (await experiments()).newestBaseline(out) : undefined;
   const scenario =
     savedBaseline && source === undefined
-      ? overrideScenario(savedBaseline.scenario, set)
+      ? await resumeScenario(savedBaseline.scenario, set)
       : await loadScenario(source, set);
   if (command === 'sharded' && !savedBaseline) console.error(`No baseline is saved in ${out}, so this is a \`bench\`.`);
 

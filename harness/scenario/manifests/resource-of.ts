@@ -5,12 +5,12 @@ import { InputError } from '../../process/errors.js';
 import type { ManifestDocument, WrittenObject } from './documents.js';
 
 const BUILT_IN_GROUP =
-  /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
+  /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io)$/;
 const CLUSTER_SCOPED =
   /^(Node|PersistentVolume|Cluster\w+|\w+Class|CSI(Driver|Node)|VolumeAttachment|CertificateSigningRequest|ResourceSlice|IPAddress|ServiceCIDR|DeviceTaintRule)$/;
 // Thousands of these would change how the server itself behaves, or could never be deleted.
 const CONFIGURES_THE_SERVER =
-  /^(Namespace|CustomResourceDefinition|APIService|FlowSchema|\w+Configuration|\w+AdmissionPolicy\w*)$/;
+  /^(Namespace|CustomResourceDefinition|APIService|FlowSchema|StorageVersionMigration|\w+Configuration|\w+AdmissionPolicy\w*)$/;
 
 const definitionSchema = z.object({
   group: z.string(),
