@@ -29,6 +29,9 @@ export interface ControllerOptions<T> extends ControllerSettings {
   onError?: (error: Error) => void;
 }
 
+// Raising a fence touches many buckets at once, and a handshake for each would lengthen a handoff's pause.
+const EFFECT_CONNECTIONS = 4;
+
 /** One replica of a sharded controller, on the kubeconfig's current context. */
 export async function createController<T = KubeObject>({
   kubeConfig,
@@ -40,6 +43,7 @@ export async function createController<T = KubeObject>({
 export class Controller<T = KubeObject> {
   readonly registry: Registry;
   readonly #environment: Environment<T & KubeObject>;
+  readonly #effectsClient: KubeClient;
   #incarnation: Incarnation<T & KubeObject> | undefined;
   #hasRun = false;
 
@@ -49,6 +53,7 @@ export class Controller<T = KubeObject> {
     const settings = resolveSettings(given);
     const { name, namespace, effectBuckets: buckets, leaseMs: timeoutMs } = settings;
     const client = new KubeClient(endpoint);
+    this.#effectsClient = new KubeClient(endpoint, { connections: EFFECT_CONNECTIONS });
     const metrics = new Metrics(registry, {
       status: () => this.status,
       streams: () => this.#incarnation?.holdings.cache.streams.map(({ informer }) => informer.stats) ?? [],
@@ -59,7 +64,9 @@ export class Controller<T = KubeObject> {
       parts,
       client,
       leases: new Leases(client, settings),
-      effects: parts.wrapEffects(effects ?? new ConfigMapEffectStore(client, { name, namespace, buckets, timeoutMs })),
+      effects: parts.wrapEffects(
+        effects ?? new ConfigMapEffectStore(this.#effectsClient, { name, namespace, buckets, timeoutMs }),
+      ),
       metrics,
       reconcile,
       emit: (event) => onEvent?.(event),
@@ -89,11 +96,12 @@ export class Controller<T = KubeObject> {
     this.#hasRun = true;
     const { client, settings, parts, onError } = this.#environment;
     await using _client = client;
+    await using _effectsClient = this.#effectsClient;
     const { resource, labelSelector } = settings;
     // An absent name makes this cheap, and still shows a wrong kind, selector or permission.
     const query = { labelSelector, fieldSelector: 'metadata.name=none' };
-    await client.bytes({ path: collectionPath(resource), query }).catch((error: unknown) => {
-      if (!hasCode(error, 429))
+    await client.bytes({ path: collectionPath(resource), query, signal }).catch((error: unknown) => {
+      if (!signal.aborted && !hasCode(error, 429))
         throw new Error(`Cannot list ${resource.plural}: ${(error as Error).message}`, { cause: error });
     });
     for (let failures = 0; !signal.aborted;) {

@@ -30,6 +30,8 @@ const evidence = z.object({
   handoffs: z.object({ count: z.number(), longestPauseSeconds: z.number() }).nullable(),
   /** From a replica's end until all its ranges were served again, and the longest list that this took. */
   takeover: z.object({ seconds: z.number(), listSeconds: z.number() }).nullable(),
+  /** The most resident memory that any replica still running at the end ever had. */
+  peakBytes: z.number().nullable(),
   holdings: z.array(holding),
 });
 export type DrillEvidence = z.infer<typeof evidence>;

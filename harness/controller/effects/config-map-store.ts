@@ -6,7 +6,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { collectionPath, objectPath, type Resource } from '../../kube/resource.js';
 import { ringPosition } from '../../sharding/hash.js';
 import { equalRange, equalRangeIndex } from '../../sharding/ranges.js';
-import { overlaps, type Territory } from '../protocol/territory.js';
+import { WHOLE_RING, type Territory } from '../protocol/territory.js';
 import { Bucket } from './bucket.js';
 import type { Effect, EffectOutcome, EffectStore } from './effect-store.js';
 
@@ -47,10 +47,15 @@ export class ConfigMapEffectStore implements EffectStore {
     const { buckets } = this.#options;
     // Reading the first bucket, whoever it belongs to, shows a change of `buckets` before anything is written.
     await this.#read(0);
-    const touched = this.#indexes().filter(
-      (index) =>
-        territory.key !== 'uid' || overlaps(territory, { key: 'uid', ranges: [equalRange(index, buckets)], hot: [] }),
-    );
+    // Ranges of namespaces hold UIDs from anywhere.
+    const uids =
+      territory.key === 'namespace' && territory.ranges.length > 0
+        ? [WHOLE_RING]
+        : [territory, ...territory.hot].flatMap(({ ranges }) => ranges);
+    const touched = this.#indexes().filter((index) => {
+      const bucket = equalRange(index, buckets);
+      return uids.some(({ start, end }) => start < bucket.end && bucket.start < end);
+    });
     const raise = (bucket: Bucket): Effect[] => bucket.raiseFence(territory, generation);
     return (await Promise.all(touched.map((index) => this.#change(index, raise)))).flat();
   }

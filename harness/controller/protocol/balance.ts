@@ -5,14 +5,25 @@ export function loadsOf(pieces: readonly Piece[], members: readonly string[]): M
   return new Map(members.map((member) => [member, totalLoad(pieces.filter(({ owner }) => owner === member))]));
 }
 
-/** Gives the pieces of everyone who is not `staying` to the lightest of those who are, and to `maxHeirs` at most. */
-export function bequeath(pieces: readonly Piece[], staying: string[], maxHeirs: number, generation: number): Piece[] {
-  const loads = new Map(lightestFirst(loadsOf(pieces, staying)).slice(0, maxHeirs));
-  const orphans = pieces.filter(({ owner }) => !staying.includes(owner));
+export function lightest(pieces: readonly Piece[], members: string[], count: number): string[] {
+  return lightestFirst(loadsOf(pieces, members))
+    .slice(0, count)
+    .map(([member]) => member);
+}
+
+/** Shares out the pieces of owners that are going, so that the heirs end as level as they can. */
+export function bequeath(
+  pieces: readonly Piece[],
+  isGoing: (owner: string) => boolean,
+  heirs: string[],
+  generation: number,
+): Piece[] {
+  const loads = loadsOf(pieces, heirs);
+  const orphans = pieces.filter(({ owner }) => isGoing(owner));
   const share = [...loads.values()].reduce((sum, load) => sum + load, totalLoad(orphans)) / loads.size;
   let heir = '';
   return pieces.map((piece) => {
-    if (staying.includes(piece.owner)) return piece;
+    if (!isGoing(piece.owner)) return piece;
     // Filling one heir before the next keeps ranges whole.
     if ((loads.get(heir) ?? Infinity) + piece.load / 2 > share) heir = lightestFirst(loads)[0]?.[0] ?? piece.owner;
     loads.set(heir, (loads.get(heir) ?? 0) + piece.load);

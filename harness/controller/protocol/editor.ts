@@ -2,7 +2,7 @@
 // no Lease is the editor, and a deposed editor's writes fail on their version.
 import { equalRange } from '../../sharding/ranges.js';
 import type { ShardKey } from '../../sharding/shard.js';
-import { bequeath, level, loadsOf } from './balance.js';
+import { bequeath, level, lightest, loadsOf } from './balance.js';
 import { movesOf, partOf } from './handoff.js';
 import { changeRings } from './hot-namespaces.js';
 import { cutIntoPieces, joinNeighbours, totalLoad, type Piece } from './pieces.js';
@@ -13,7 +13,7 @@ export interface ProtocolSettings {
   key: ShardKey;
   leaseMs: number;
   handoffTimeoutMs: number;
-  /** The least time from one change to the next that only load calls for, and from an abort to the next attempt. */
+  /** The least time from one change to the next that only load calls for. */
   rebalanceMs: number;
   maxConcurrentLists: number;
 }
@@ -69,12 +69,13 @@ function takeOver(table: RangeTable, { view, settings }: Situation): RangeTable 
   if (staying.length === 0) return undefined;
   const generation = generationAfter(table);
   const pieces = cutIntoPieces(table, view);
-  // A member that is leaving keeps its ranges until it has handed them off.
-  const isLeavers = ({ owner }: Piece): boolean => isAlive(owner) && !staying.includes(owner);
-  const others = pieces.filter((piece) => !isLeavers(piece));
+  // A takeover cannot be aborted, so it prefers members that have shown that they can list.
+  const settled = owners(table).filter((owner) => view.members.get(owner)?.report.generation === table.generation);
+  const warm = movesOf(table).flatMap(({ to }) => (partOf(view, table, to)?.warm ? to : []));
+  const proven = staying.filter((member) => settled.includes(member) || warm.includes(member));
   // No more heirs than may list at once, so that one list's time covers the crash.
-  const bequeathed = bequeath(others, staying, settings.maxConcurrentLists, generation);
-  const ranges = pieces.map((piece) => bequeathed[others.indexOf(piece)] ?? piece);
+  const heirs = lightest(pieces, proven.length > 0 ? proven : staying, settings.maxConcurrentLists);
+  const ranges = bequeath(pieces, (owner) => !isAlive(owner), heirs, generation);
   return succeed(table, 'takeover', { generation, ranges: joinNeighbours(ranges, generation) });
 }
 
@@ -97,7 +98,7 @@ function conclude(table: RangeTable, next: Layout, { view, ageMs, settings }: Si
 function propose(table: RangeTable, situation: Situation): RangeTable | undefined {
   const { view, ageMs, settings } = situation;
   const isSettled = owners(table).every((owner) => view.members.get(owner)?.report.generation === table.generation);
-  if (!isSettled || (table.cause === 'abort' && ageMs.table < settings.rebalanceMs)) return undefined;
+  if (!isSettled || (table.cause === 'abort' && ageMs.table < settings.leaseMs / 2)) return undefined;
   const generation = generationAfter(table);
   const ranges = plan(table, generation, situation);
   return ranges && { ...table, next: { generation, ranges: joinNeighbours(ranges, generation) } };
@@ -109,7 +110,8 @@ function plan(table: RangeTable, generation: number, situation: Situation): Gran
   if (staying.length === 0) return undefined;
   const present = owners(table);
   const pieces = cutIntoPieces(table, view);
-  if (present.some((owner) => !staying.includes(owner))) return bequeath(pieces, staying, Infinity, generation);
+  const isLeaving = (owner: string): boolean => !staying.includes(owner);
+  if (present.some(isLeaving)) return bequeath(pieces, isLeaving, staying, generation);
   if (staying.length > present.length && isGathered(situation)) {
     const levelled = level(pieces, staying, generation);
     if (levelled.some((piece) => piece.generation === generation)) return levelled;

@@ -77,3 +77,14 @@ test('a hot namespace loses its ring when it cools', () => {
   world.run(10_000);
   expect(hotNamespaces(world.tables.at(-1)!)).toEqual([]);
 });
+
+test("a dead owner's ranges do not go to a newcomer that cannot list", () => {
+  const world = new Simulation(1, 'uid');
+  for (let index = 0; index < 3; index++) world.join();
+  world.run(3000);
+  world.join();
+  world.replicas[3]!.listlessUntilMs = Infinity;
+  world.replicas[0]!.isGone = true;
+  world.run(5000);
+  expect(world.objects.filter((object) => world.servers(object).length === 0)).toEqual([]);
+});

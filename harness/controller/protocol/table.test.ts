@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { equalRange, RING_SIZE } from '../../sharding/ranges.js';
 import { LoadMeter } from '../streams/load-meter.js';
-import { bequeath, level, loadsOf } from './balance.js';
+import { bequeath, level, lightest, loadsOf } from './balance.js';
 import { cutIntoPieces, joinNeighbours, totalLoad } from './pieces.js';
 import { decodeTable, encodeTable, ownedBy, type Grant, type RangeTable } from './table.js';
 import { includes, intersect, subtract, unite, WHOLE_RING } from './territory.js';
@@ -85,7 +85,7 @@ describe('balancing', () => {
 
   test("only a leaver's ranges move, and to no more heirs than allowed", () => {
     const before = measure(dealt(8), names(8));
-    const after = bequeath(before, names(7), 3, 2);
+    const after = bequeath(before, (owner) => owner === 'm7', lightest(before, names(7), 3), 2);
     const moved = after.filter((piece, index) => piece.owner !== before[index]!.owner);
     expect(moved.length).toBe(before.filter(({ owner }) => owner === 'm7').length);
     expect(new Set(moved.map(({ owner }) => owner)).size).toBe(3);
@@ -106,7 +106,10 @@ describe('balancing', () => {
       ranges = joinNeighbours(level(measure(ranges, members), members, round * 2), round * 2);
       const pieces = measure(ranges, members);
       members = members.slice(1);
-      ranges = joinNeighbours(bequeath(pieces, members, Infinity, round * 2 + 1), round * 2 + 1);
+      ranges = joinNeighbours(
+        bequeath(pieces, (owner) => !members.includes(owner), members, round * 2 + 1),
+        round * 2 + 1,
+      );
     }
     expect(ranges.length).toBeLessThan(8 * 16);
     expect(Math.max(...loadsOf(measure(ranges, members), members).values())).toBeLessThan((2000 / 8) * 1.25);

@@ -68,7 +68,7 @@ async function inflict<S extends Subject>(
   try {
     await subject.addReplicas(stage.rig.scenario.replicas);
     await subject.recover();
-    stage.faultFromMs = nowMs();
+    stage.beginFault();
     await drill.fault(stage, subject);
     await subject.recover();
     stage.step('Recovered');

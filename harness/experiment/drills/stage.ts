@@ -12,7 +12,7 @@ import type { Churn } from './churn.js';
 
 export interface Timing {
   leaseSeconds: number;
-  /** How long anything may take to happen before it is taken never to. */
+  /** How long, after a fault, anything may take to happen before it is taken never to. */
   patienceSeconds: number;
 }
 
@@ -41,6 +41,7 @@ export interface Scene {
 export type Stage = Scene & Direction;
 
 const POLL_MS = 50;
+const START_PATIENCE_SECONDS = 300;
 
 /** A drill's clock, its record of steps, and its ways of waiting. */
 export class Direction {
@@ -48,6 +49,7 @@ export class Direction {
   readonly storms: Storm[] = [];
   faultFromMs = nowMs();
   readonly #scene: Scene;
+  #patienceSeconds = START_PATIENCE_SECONDS;
 
   constructor(scene: Scene) {
     this.#scene = scene;
@@ -61,6 +63,11 @@ export class Direction {
     return gates.every(Boolean) ? 'all' : gates.some(Boolean) ? 'some' : 'none';
   }
 
+  beginFault(): void {
+    this.faultFromMs = nowMs();
+    this.#patienceSeconds = this.#scene.timing.patienceSeconds;
+  }
+
   secondsAt(atMs: number): number {
     return Math.round(atMs - this.faultFromMs) / 1000;
   }
@@ -70,10 +77,7 @@ export class Direction {
   }
 
   /** False if patience runs out first. */
-  async until(
-    condition: () => boolean | Promise<boolean>,
-    seconds = this.#scene.timing.patienceSeconds,
-  ): Promise<boolean> {
+  async until(condition: () => boolean | Promise<boolean>, seconds = this.#patienceSeconds): Promise<boolean> {
     const deadlineMs = nowMs() + seconds * 1000;
     while (!(await condition())) {
       if (nowMs() > deadlineMs) return false;

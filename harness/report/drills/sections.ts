@@ -10,7 +10,7 @@ import { timelineChart, timelineTable } from './timeline.js';
 const KEY =
   'Lost: objects in a wrong final state, in a cache or in the side effects. Duplicated: work on a version that was ' +
   'already done, which is allowed. Fenced: side effects refused because the range had a later owner. Unserved: the ' +
-  'longest that a range had no working owner, or a write waited for its side effect.';
+  'longest that a range had no working owner, or a write waited for its side effect. Peak memory: the largest replica.';
 
 export function summaryTable(drills: DrillResult[], checks: Checks): Table {
   const count = (value: number | null): string => (value === null ? 'n/a' : formatNumber(value));
@@ -18,8 +18,8 @@ export function summaryTable(drills: DrillResult[], checks: Checks): Table {
     typeof value === 'number' ? formatValue(value, 'seconds') : 'n/a';
   return {
     type: 'table',
-    columns: ['Drill', 'Result', 'Lost', 'Duplicated', 'Fenced', 'Unserved', 'Handoff pause'],
-    rows: drills.map(({ name, lost, duplicated, fenced, unservedSeconds, handoffs }) => [
+    columns: ['Drill', 'Result', 'Lost', 'Duplicated', 'Fenced', 'Unserved', 'Handoff pause', 'Peak memory'],
+    rows: drills.map(({ name, lost, duplicated, fenced, unservedSeconds, handoffs, peakBytes }) => [
       { code: name },
       checks[name]?.ok ? { status: 'OK', tone: 'good' } : { status: 'Failed', tone: 'bad' },
       count(lost),
@@ -27,6 +27,7 @@ export function summaryTable(drills: DrillResult[], checks: Checks): Table {
       count(fenced),
       time(unservedSeconds),
       time(handoffs?.longestPauseSeconds),
+      peakBytes === null ? 'n/a' : formatValue(peakBytes, 'bytes'),
     ]),
   };
 }

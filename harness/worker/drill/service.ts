@@ -9,6 +9,7 @@ import { includes } from '../../controller/protocol/territory.js';
 import { workKey, type Work } from '../../controller/work.js';
 import type { Endpoint } from '../../kube/endpoint.js';
 import type { KubeObject, ObjectMeta } from '../../kube/resource.js';
+import { ownPeakBytes } from '../../measure/os.js';
 import { configured } from '../protocol.js';
 import type { Service } from '../serve.js';
 import { openJournal, type Happening } from './journal.js';
@@ -40,6 +41,7 @@ export interface ControllerApi {
   read(): ControllerReading | null;
   /** `foreign` counts those outside the ranges that it holds. */
   objects(): { objects: ObjectMeta[]; foreign: number };
+  peakBytes(): number;
   expireWatches(): number;
   stallWatches(): number;
   refuseLists(refuses: boolean): void;
@@ -118,6 +120,7 @@ export function controllerService(): Service<ControllerApi> {
       const { held } = configured(configured(controller).status);
       return { objects, foreign: objects.filter((object) => !includes(held, object)).length };
     },
+    peakBytes: ownPeakBytes,
     expireWatches: () => tap.expire(),
     stallWatches: () => tap.stall(),
     refuseLists: (refuses) => void (tap.refusesLists = refuses),

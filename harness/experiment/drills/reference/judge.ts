@@ -28,6 +28,7 @@ export async function judge(stage: Stage, truth: Truth, remains: Remains): Promi
     async () => (final = await auditFinalState(truth.live, remains)).findings.length === 0,
     hasFailed ? GRACE_SECONDS : undefined,
   );
+  const peaks = await Promise.all(remains.replicas.map(({ worker }) => worker.api.peakBytes()));
   const outcomes = history
     .of('effect')
     .filter(({ atMs }) => atMs >= stage.faultFromMs)
@@ -37,6 +38,7 @@ export async function judge(stage: Stage, truth: Truth, remains: Remains): Promi
     lost: final.lost,
     duplicated: outcomes.filter((outcome) => outcome === 'repeat' || outcome === 'older').length,
     fenced: outcomes.filter((outcome) => outcome === 'fenced').length,
+    peakBytes: peaks.length > 0 ? Math.max(...peaks) : null,
     ...serviceRecord(stage, history, truth.writes),
   };
 }

@@ -22,7 +22,7 @@ export interface Replica {
   worker: Worker<'controller'>;
 }
 
-const EFFECT_BUCKETS = 32;
+const EFFECT_BUCKETS = 16;
 const LIST_BUDGET = 3;
 
 export class ReferenceSubject implements Subject {
@@ -65,7 +65,8 @@ export class ReferenceSubject implements Subject {
       pageSize: rig.scenario.wire.pageSize,
       leaseSeconds,
       handoffTimeoutSeconds: leaseSeconds * 1.5,
-      rebalanceSeconds: leaseSeconds / 2,
+      // Elsewhere, moves for load's sake would blur what the fault did.
+      ...(name === 'hot-namespace' && { rebalanceSeconds: leaseSeconds / 2 }),
       stallSeconds: leaseSeconds,
       checkSeconds: leaseSeconds / 2,
       // Always below the number of replicas, so that it binds.
