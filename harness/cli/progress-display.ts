@@ -10,7 +10,12 @@ const REPEAT_LINE_MS = 15_000;
 /** On stderr: one live line in a terminal, and plain lines anywhere else. */
 export class ProgressDisplay implements Progress, Disposable {
   // A slow spinner, because the harness shares its cores with what it measures.
-  readonly #spinner = ora({ interval: REDRAW_MS / 2, discardStdin: false });
+  readonly #spinner = ora({
+    interval: REDRAW_MS / 2,
+    discardStdin: false,
+    // ora loops for ever on a terminal with no width, as `script` and some CI runners give it.
+    ...(process.stderr.columns === 0 && { isEnabled: false }),
+  });
   readonly #timer = setInterval(() => this.#draw(), this.#spinner.isEnabled ? REDRAW_MS : REPEAT_LINE_MS);
   #label: string | undefined;
   #endMs: number | undefined;

@@ -6,7 +6,7 @@ import { capitalised, countOf, formatCommand, formatDate, formatDuration, format
 
 /** Ends a sentence: "on local control plane (Kubernetes v1.37.2)". */
 export function onCluster({ cluster }: Envelope): string {
-  if (!cluster) return 'before any cluster was reached';
+  if (!cluster) return 'before the cluster was ready';
   return `on ${cluster.kind === 'local' ? 'a ' : ''}${cluster.name} (Kubernetes ${cluster.serverVersion})`;
 }
 
@@ -15,7 +15,12 @@ export function runFacts({ id, startedAt, elapsedSeconds, tool, host, cluster }:
   const machine = `${host.cpuModel}, ${countOf(host.cores, 'core')}, ${formatValue(host.memoryBytes, 'bytes')}`;
   return [
     ['Run', [{ code: id }, `, ${formatDate(startedAt)}, took ${formatDuration(elapsedSeconds)}`]],
-    ['Cluster', cluster ? [`${cluster.name}, kube-apiserver ${cluster.serverVersion}`, ...flags] : 'none was reached'],
+    [
+      'Cluster',
+      cluster
+        ? [`${cluster.name}, kube-apiserver ${cluster.serverVersion}`, ...flags]
+        : 'it was not ready when the run ended',
+    ],
     ['Machine', `${machine}, ${host.platform} ${host.arch}`],
     ['Tool', `shardbench ${tool.version} on Node ${tool.node}`],
   ];

@@ -55,7 +55,7 @@ function describeLoad({ objects, churn, replicas, trials }: Scenario, workload: 
   const names = [...namespaces.slice(0, NAMESPACES_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])];
   return {
     Objects: `${objects.count} ${resource.plural} of about ${objects.size} bytes, created at up to ${String(restraint?.burstPerSecond)} a second`,
-    Load: `${churn.rate} writes a second and ${replicas} replicas that relist at once, for ${trials} trials of each arm`,
+    Load: `${churn.rate} writes a second and ${replicas} replicas that relist at once, with each arm run ${trials === 1 ? 'once' : `${trials} times`}`,
     Namespaces: [`${namespaces.length} new, labelled ${labelSelector}, and deleted at the end:`, ...names].join(
       `\n${' '.repeat(14)}`,
     ),

@@ -98,8 +98,10 @@ async function visit<T>(
   signal: AbortSignal,
 ): Promise<Visit<T>> {
   await using client = new KubeClient(endpoint, { connections: 1 });
+  // Asked twice in a row, because checks some requests apart can all fall on one turn of a round robin.
+  const addresses = new Set([await advertisedAddress(client, signal)]);
   const identity = await identifyServer(client, signal);
-  const addresses = new Set([identity.address]);
+  addresses.add(identity.address);
   const answer = await question(
     client,
     async () => void addresses.add(await advertisedAddress(client, signal)),

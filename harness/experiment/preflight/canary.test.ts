@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startBalancer } from '../../cluster/balancer.js';
-import { OLD_API_SERVER, skipWithoutOldServer } from '../../cluster/existing/fixtures/old-server.js';
+import { findOldServer } from '../../cluster/existing/fixtures/old-server.js';
 import { NO_RECORDS } from '../../cluster/existing/fixtures/shared-cluster.js';
 import { startTestCluster, type TestCluster } from '../../cluster/fixtures/local-cluster.js';
 import type { ServerSpec } from '../../cluster/local/api-server.js';
@@ -9,10 +9,12 @@ import { PODS } from '../../kube/resource.js';
 import { judgeCanary } from '../../report/preflight/canary-verdict.js';
 import { runCanary, type CanaryTarget } from './canary.js';
 import { createPod, installWidgets, recordServer, WIDGETS } from './fixtures/objects.js';
+import { startRequestBalancer } from './fixtures/request-balancer.js';
 
 const { signal } = new AbortController();
 const LIMIT_RANGES = { apiVersion: 'v1', kind: 'LimitRange', plural: 'limitranges', namespaced: true };
 
+const oldProgram = await findOldServer();
 let cluster: TestCluster;
 let admin: KubeClient;
 let on: string, alsoOn: string, off: string, uncached: string, old: string;
@@ -29,7 +31,7 @@ async function canary(behind: string[], target: Partial<CanaryTarget> = {}) {
 
 beforeAll(async () => {
   const gates: (boolean | ServerSpec)[] = [true, true, false, { gate: true, flags: ['--watch-cache=false'] }];
-  if (OLD_API_SERVER) gates.push({ gate: undefined, program: OLD_API_SERVER });
+  if (oldProgram) gates.push({ gate: undefined, program: oldProgram });
   cluster = await startTestCluster({ kubernetes: '1.36', gates, flags: [NO_RECORDS] });
   [on, alsoOn, off, uncached, old] = cluster.servers.map(({ endpoint }) => endpoint.server) as [
     string,
@@ -96,6 +98,13 @@ describe.concurrent('with no records', () => {
     expect([outcome, text]).toEqual(['inconclusive', expect.stringContaining('2 of an unknown number')]);
   });
 
+  test('credits no server with the answers of a balancer that spreads single requests', async () => {
+    using balancer = await startRequestBalancer([on, alsoOn], cluster.admin.ca!);
+    const endpoint = { ...cluster.admin, server: balancer.server, insecureSkipTlsVerify: true };
+    const result = await runCanary({ endpoint, resource: PODS, serverCount: 1 }, signal);
+    expect([judgeCanary(result).outcome, result.seen, result.balancesRequests]).toEqual(['inconclusive', 0, true]);
+  });
+
   test('judges a custom resource by the objects returned, and cannot while there are none', async () => {
     const target = { resource: WIDGETS, serverCount: 2 };
     expect((await canary([on, alsoOn], target)).text).toContain('there are no widgets to judge it by');
@@ -121,7 +130,7 @@ describe.concurrent('with no records', () => {
     });
   });
 
-  test.skipIf(skipWithoutOldServer)('fails 1.34, and says that it predates the feature', async () => {
+  test.skipIf(!oldProgram)('fails 1.34, and says that it predates the feature', async () => {
     const { outcome, text } = await canary([old], { serverCount: 1 });
     expect([outcome, text]).toEqual(['fail', expect.stringMatching(/\(v1\.34.*predates the feature/)]);
   });
