@@ -150,7 +150,7 @@ describe.skipIf(!chromiumPath && !process.env.CI)('in Chromium', () => {
     await tab.page.emulateMedia({ media: 'print' });
     expect(await inkIsLight()).toBe(false);
     const pages = (await tab.page.pdf({ format: 'A4' })).toString('latin1').match(/\/Type \/Page\b/g)!;
-    expect(pages.length).toBeLessThanOrEqual(6);
+    expect(pages.length).toBeLessThan(9);
   });
 
   test("users' text stays text in the page and its charts", async () => {

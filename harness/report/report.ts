@@ -1,6 +1,6 @@
 // A report is a pure function of its runs: no clock, no path and no locale enters it.
 import { InputError } from '../process/errors.js';
-import { FORMAT_VERSION, type Verdict } from '../run/envelope.js';
+import { BUILT_IN_CONTROLLER, FORMAT_VERSION, type Verdict } from '../run/envelope.js';
 import type { Run } from '../run/kinds.js';
 import type { Answer, Checks, Question } from './assessment.js';
 import { assessComparison } from './comparison/assess.js';
@@ -60,7 +60,8 @@ function partsOf(runs: Run[], overrides: string[]): Part[] {
     return others;
   }
   const comparison = comparisonOf(first, second);
-  const joined = others.map((part) => speakingFor(first.controller.name, part));
+  const { builtIn, name } = first.controller;
+  const joined = others.map((part) => speakingFor(builtIn ? BUILT_IN_CONTROLLER : name, part));
   return [{ id: comparison.run.id, ...assessComparison(comparison, overrides, joined) }, ...joined];
 }
 

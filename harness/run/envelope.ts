@@ -2,6 +2,9 @@ import { z } from 'zod';
 
 export const FORMAT_VERSION = 1;
 
+/** A comparison measures its informer and the drills the whole of it, so runs of both kinds speak of one controller. */
+export const BUILT_IN_CONTROLLER = 'the built-in controller';
+
 export const verdictSchema = z.enum(['pass', 'fail', 'inconclusive', 'invalid']);
 export type Verdict = z.infer<typeof verdictSchema>;
 

@@ -108,6 +108,11 @@ describe('bad input', () => {
     );
   });
 
+  test('shows ten problems of a file that has thousands', async () => {
+    const keys = Array.from({ length: 20_000 }, (_, index) => `key${index}: 1`);
+    expect((await refusal(keys.join('\n'))).split('\n')).toHaveLength(10);
+  });
+
   test('stops at the limits on size, nesting and aliases', async () => {
     const laughs = [...'bcdefghij'].map((name, index) => `${name}: &${name} [${`*${'abcdefghi'[index]},`.repeat(9)}]`);
     expect(await refusal('#'.repeat(2 ** 20 + 1))).toContain('limit of 1 MiB');

@@ -7,7 +7,7 @@ import { packagePath } from '../process/package.js';
 import { withAbsolutePaths, withFilesChecked } from './files.js';
 import type { Path } from './json-schema.js';
 import { parseOverride, valueAt, withValue } from './overrides.js';
-import { problemsOf, specificIssues, type Problem } from './problems.js';
+import { MAX_PROBLEMS_SHOWN, problemsOf, specificIssues, type Problem } from './problems.js';
 import { brokenRules } from './rules.js';
 import { scenarioSchema, type Scenario } from './schema.js';
 import { withSecrets } from './secrets.js';
@@ -16,7 +16,6 @@ import { readTextFile } from './text-file.js';
 import { parseYaml, type YamlSource } from './yaml-source.js';
 
 const MAX_MEBIBYTES = 1;
-const MAX_PROBLEMS_SHOWN = 10;
 const PRESET_FOLDER = packagePath('loadtests', 'scenarios');
 
 /** `source` is a preset's name or a YAML or JSON file. `overrides` are the arguments of `--set`. */
@@ -39,7 +38,7 @@ export function overrideScenario(scenario: Scenario, overrides: string[]): Scena
   return resolve(scenario, overrides, () => 'the saved scenario', scenario.controller.envSource);
 }
 
-export async function presetNames(): Promise<string[]> {
+async function presetNames(): Promise<string[]> {
   return (await readdir(PRESET_FOLDER)).filter((file) => file.endsWith('.yaml')).map((file) => basename(file, '.yaml'));
 }
 
@@ -68,7 +67,8 @@ function resolve(
     typeof base === 'object' && !Array.isArray(base)
       ? overrides.reduce<unknown>((target, { path, value }) => withValue(target, path, value, defaults), base)
       : base;
-  const input = specificIssues(scenarioSchema.safeParse(written).error?.issues ?? []).reduce(asMeant, written);
+  const input = structuredClone(written);
+  for (const issue of specificIssues(scenarioSchema.safeParse(input).error?.issues ?? [])) readAsMeant(input, issue);
 
   const { data, error } = scenarioSchema.safeParse(input);
   const problems = data ? brokenRules(data) : specificIssues(error.issues);
@@ -109,17 +109,16 @@ function withOwnDefaults(scenario: Scenario, input: unknown, sourceOf: (path: Pa
 }
 
 /** Reads `"200"` and `"true"` where a number or a boolean belongs, and a heading with nothing under it as absent. */
-function asMeant(input: unknown, issue: z.core.$ZodIssue): unknown {
-  if (issue.code !== 'invalid_type') return input;
+function readAsMeant(input: unknown, issue: z.core.$ZodIssue): void {
+  const key = issue.path.at(-1);
+  if (issue.code !== 'invalid_type' || key === undefined) return;
   const { path, expected } = issue;
   const value = valueAt(input, path);
-  if (value === null && ['object', 'record', 'array'].includes(expected)) return withValue(input, path, undefined);
-  if (typeof value !== 'string') return input;
-  if (expected === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(value)) {
-    return withValue(input, path, Number(value));
-  }
-  if (expected === 'boolean' && /^(true|false)$/i.test(value)) return withValue(input, path, /true/i.test(value));
-  return input;
+  const replace = (meant: unknown): void => void Reflect.set(valueAt(input, path.slice(0, -1)) as object, key, meant);
+  if (value === null && ['object', 'record', 'array'].includes(expected)) replace(undefined);
+  if (typeof value !== 'string') return;
+  if (expected === 'number' && /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(value.trim())) replace(Number(value));
+  if (expected === 'boolean' && /^(true|false)$/i.test(value)) replace(/true/i.test(value));
 }
 
 function overlap(a: Path, b: Path): boolean {

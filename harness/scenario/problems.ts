@@ -4,6 +4,8 @@ import { settingAt, type Path } from './json-schema.js';
 import { valueAt } from './overrides.js';
 import { suggest } from './suggest.js';
 
+export const MAX_PROBLEMS_SHOWN = 10;
+
 export interface Problem {
   path: Path;
   message: string;
@@ -35,7 +37,8 @@ export function specificIssues(issues: readonly Issue[]): Issue[] {
 
 export function problemsOf(issue: Issue, input: unknown): Problem[] {
   const { path } = issue;
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.slice(0, MAX_PROBLEMS_SHOWN).map((key) => unknownKey(path, key));
   if (issue.code === 'invalid_key') return [unknownKey(path.slice(0, -1), String(path.at(-1)))];
 
   const value = valueAt(input, path);

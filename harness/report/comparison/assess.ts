@@ -32,7 +32,6 @@ export function assessComparison(comparison: Comparison, overrides: string[], jo
     : [];
   return {
     title: `${capitalised(arms.join(' against '))}${arms.length > 1 ? '' : ' alone'}, for ${run.controller.name} ${onCluster(run)}`,
-    controller: run.controller.name,
     verdict,
     reasons,
     caveats: caveatsOf(findings),

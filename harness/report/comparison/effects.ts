@@ -6,7 +6,7 @@ import { decisiveRatio, type Figure } from './figures.js';
 /** A smaller change is never called a saving or a cost, however sure it is. */
 export const MIN_EFFECT = 0.05;
 /** An interval that holds 1 shows that nothing changed only if it is narrow. */
-const LEVEL_WITHIN = 0.15;
+const LEVEL_WITHIN = 0.1;
 
 /** `slight` is a sure change below the minimum; `level` is no measurable change; `unclear` is too noisy to tell. */
 export type Effect = 'fell' | 'rose' | 'slight' | 'level' | 'unclear';

@@ -3,7 +3,7 @@ import { InputError } from '../../process/errors.js';
 import type { Verdict } from '../../run/envelope.js';
 import { effectiveLimits } from '../../scenario/limits.js';
 import { overrideScenario } from '../../scenario/load.js';
-import type { Scenario } from '../../scenario/schema.js';
+import { scenarioSchema, type Scenario } from '../../scenario/schema.js';
 import { failures, mergeChecks, worstVerdict, type Checks } from '../assessment.js';
 import { countOf } from '../format.js';
 import { validityChecks } from '../validity.js';
@@ -71,7 +71,10 @@ function withLimits(scenario: Scenario, overrides: string[]): Scenario {
       `--set ${stray}: only limits can change after a run, such as --set limits.apiserver.cpu.steady.maxRatio=1.05.`,
     );
   }
-  return overrides.length > 0 ? overrideScenario(scenario, overrides) : scenario;
+  if (overrides.length === 0) return scenario;
+  // The rest of a saved scenario has been run already, and need not meet today's rules for new input.
+  const { limits } = overrideScenario(scenarioSchema.parse({ limits: scenario.limits }), overrides);
+  return { ...scenario, limits };
 }
 
 /** Stopping when the figures look good would make a pass too likely, so a run that was cut short cannot pass. */

@@ -2,10 +2,12 @@
 import type { Verdict } from '../../run/envelope.js';
 import type { Bound } from '../../scenario/limits.js';
 import { METRICS } from '../../scenario/metrics.js';
-import { capitalised, formatChange, formatInterval, formatNumber, formatSizeOfChange, formatValue } from '../format.js';
+import { capitalised, formatChange, formatInterval, formatSizeOfChange, formatValue } from '../format.js';
 import { meanInterval, trialsToSettle, type Interval } from '../statistics.js';
 import { decisiveRatio, DRIFT_FACTOR, type Figure } from './figures.js';
 
+/** Advice never leads to a run that would be labelled exploratory. */
+const FEWEST_ADVISED = 6;
 const MOST_TRIALS = 200;
 
 export interface Judgement extends Bound {
@@ -25,7 +27,7 @@ export function judge(bound: Bound, figure: Figure): Judgement {
   const interval = byRatio ? decisiveRatio(figure) : measured;
   if (!interval) return unsettled(`${absence(figure)} ${lacking}`);
   if (byRatio && interval.low === null) {
-    return unsettled('One trial has no interval. A fresh run with 6 trials would give one.');
+    return unsettled(`One trial has no interval. ${freshRun(FEWEST_ADVISED)}`);
   }
   const [low, high] = [interval.low ?? interval.estimate, interval.high ?? interval.estimate];
   const [allGood, allBad] =
@@ -89,7 +91,11 @@ function moreTrials({ kind, value }: Bound, trials: number, estimate: number, hi
   // Adding trials to a run until it passes would make a pass too likely.
   return needed === null
     ? `It is so near the limit that ${MOST_TRIALS} trials would not settle it: use a quieter machine or a longer steadySeconds.`
-    : `A fresh run with about ${formatNumber(needed)} trials (--set trials=${needed}) should settle it.`;
+    : freshRun(Math.max(needed, FEWEST_ADVISED));
+}
+
+function freshRun(trials: number): string {
+  return `A fresh run with about ${trials} trials (--set trials=${trials}) should settle it.`;
 }
 
 function clause(reason: string): string {

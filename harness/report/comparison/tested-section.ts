@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { ARMS, replicaCount } from '../../scenario/arms.js';
 import type { Scenario } from '../../scenario/schema.js';
 import type { Block, Section, Text } from '../document.js';
@@ -17,7 +18,7 @@ export function testedSection(findings: Findings): Section {
   const { controller } = run;
   const all = sides.flatMap((side) => side.trials);
   const events = sum(all.map(({ audit }) => audit.eventsAudited));
-  const observed = formatDuration(sum(all.map(({ observedSeconds }) => observedSeconds)));
+  const observed = formatDuration(sum(all.map(({ observedSeconds }) => observedSeconds)) / sides.length);
   const order =
     sides.length === 1
       ? ''
@@ -30,13 +31,13 @@ export function testedSection(findings: Findings): Section {
     ...sides.map(({ role, arm }): [string, Text] => {
       const { gate, filtering } = ARMS[arm];
       const replicas = countOf(replicaCount(arm, scenario.replicas), 'replica');
-      const asking = filtering === 'server' ? 'each sent only its own range' : 'each sent everything';
-      return [capitalised(role), [{ code: arm }, `: gate ${gate ? 'on' : 'off'}, ${replicas}, ${asking}`]];
+      const asking = filtering === 'server' ? 'asking for its own range' : 'asking for everything';
+      return [capitalised(role), [{ code: arm }, `: gate ${gate ? 'on' : 'off'}, ${replicas}, each ${asking}`]];
     }),
     ['Controller', `${controller.name}, on ${controller.runtime}; ${controller.mode}`],
     ...loadFacts(scenario),
     ['Trials', `${trials}${order}, each with ${formatNumber(scenario.steadySeconds)} s of steady churn`],
-    ['Audited', `${countOf(events, 'event')} in ${observed} of observation, over all arms`],
+    ['Audited', `${countOf(events, 'event')} in all, observing each arm for ${observed}`],
     ...runs.filter((other) => other !== run).flatMap((other) => runFacts(other).slice(0, 1)),
     ...runFacts(run),
   ];
@@ -62,12 +63,12 @@ function loadFacts({ objects, churn, key, wire }: Scenario): [string, Text][] {
   const weights = Object.entries(churn.mix).filter(([, weight]) => weight > 0);
   const total = sum(weights.map(([, weight]) => weight));
   const mix = weights.map(([kind, weight]) => `${formatNumber((100 * weight) / total)}% ${kind}s`).join(', ');
+  const what = objects.template
+    ? `${countOf(objects.count, 'object')} copied from ${basename(objects.template)},`
+    : `${countOf(objects.count, 'Pod')} of about ${formatValue(objects.size, 'bytes')}`;
   const lists = wire.list === 'paged' ? `lists in pages of ${formatNumber(wire.pageSize)}` : 'streaming lists';
   return [
-    [
-      'Objects',
-      `${countOf(objects.count, 'Pod')} of about ${formatValue(objects.size, 'bytes')} in ${countOf(namespaces, 'namespace')}`,
-    ],
+    ['Objects', `${what} in ${countOf(namespaces, 'namespace')}`],
     ['Churn', `${countOf(churn.rate, 'write')} a second: ${mix}`],
     ['Shard key', key],
     ['Wire', `${lists}, gzip ${wire.gzip ? 'on' : 'off'}`],

@@ -19,6 +19,7 @@ export const STYLE = markup`
 body {
   max-width: 60rem; margin: 0 auto; padding: 2rem 1.5rem 4rem; background: var(--page); color: var(--ink);
   font: 15px/1.5 Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; overflow-wrap: break-word;
+  font-variant-ligatures: no-contextual;
 }
 h1, h2, h3 { line-height: 1.25; break-after: avoid; }
 section > h2 { margin: 2.6rem 0 0.9rem; padding-bottom: 0.4rem; border-bottom: 2px solid var(--ink); font-size: 1.2rem; }

@@ -8,6 +8,7 @@ import type { Worker } from '../../../fleet/launcher.js';
 import { startAll } from '../../../fleet/start-all.js';
 import type { Credentials } from '../../../kube/endpoint.js';
 import type { DrillEvidence, Storm } from '../../../run/drills.js';
+import { BUILT_IN_CONTROLLER } from '../../../run/envelope.js';
 import type { Stage } from '../stage.js';
 import { InvalidDrill, type DrillFailure, type Circumstances, type Subject, type Truth } from '../subject.js';
 import { complaintOf } from './health.js';
@@ -26,7 +27,7 @@ const EFFECT_BUCKETS = 16;
 const LIST_BUDGET = 3;
 
 export class ReferenceSubject implements Subject {
-  static readonly title = 'the built-in controller';
+  static readonly title = BUILT_IN_CONTROLLER;
   readonly userName = `system:serviceaccount:${ACCOUNT}:${ACCOUNT}`;
   readonly history = new History();
   /** Those that are running. */
