@@ -2,7 +2,11 @@
 const UNPACED_IN_FLIGHT = 16;
 
 /** Runs `task` for 0 to `count` - 1, a few at a time. The first failure stops new tasks from starting. */
-export async function forEachConcurrently(count: number, task: (index: number) => Promise<void>): Promise<void> {
+export async function forEachConcurrently(
+  count: number,
+  task: (index: number) => Promise<void>,
+  lanes = UNPACED_IN_FLIGHT,
+): Promise<void> {
   let next = 0;
   const lane = async (): Promise<void> => {
     try {
@@ -11,5 +15,5 @@ export async function forEachConcurrently(count: number, task: (index: number) =
       next = count;
     }
   };
-  await Promise.all(Array.from({ length: UNPACED_IN_FLIGHT }, lane));
+  await Promise.all(Array.from({ length: lanes }, lane));
 }

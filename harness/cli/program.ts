@@ -1,9 +1,12 @@
 // Each command's code is loaded when it runs, so that help and usage errors are quick.
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
 import { packageVersion } from '../process/package.js';
 import { DRILL_NAMES } from '../scenario/drills.js';
+import { LOAD_TESTS, type LoadTest } from '../scenario/load-tests.js';
+import type { CapacityFlags } from './commands/capacity.js';
 import type { CompareFlags } from './commands/compare.js';
 import type { DrillFlags } from './commands/drill.js';
+import type { LoadtestFlags } from './commands/loadtest.js';
 import type { ReportFlags } from './commands/report.js';
 import type { PreflightFlags } from './commands/preflight.js';
 import type { Outcome } from './exit-codes.js';
@@ -62,6 +65,24 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     .action(async (flags: PreflightFlags) => {
       const { preflightCommand } = await import('./commands/preflight.js');
       finish(await preflightCommand(flags, invocation));
+    });
+
+  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('capacity'))))
+    .description('sweep sizes, search for the highest write rate, forecast a larger cluster, and compare storm shapes')
+    .argument('[scenario]', 'a preset, or a YAML or JSON file (default: capacity)')
+    .option('--fresh', 'start again, even if the newest run of this scenario was cut short')
+    .action(async (scenario: string | undefined, flags: CapacityFlags) => {
+      const { capacityCommand } = await import('./commands/capacity.js');
+      finish(await capacityCommand(scenario, flags, invocation));
+    });
+
+  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('loadtest'))))
+    .description('time sharded against whole lists with k6, or saturate the server with autocannon, gate off and on')
+    .addArgument(new Argument('<name>', 'the test').choices(LOAD_TESTS))
+    .argument('[scenario]', 'a preset, or a YAML or JSON file (default: loadtest)')
+    .action(async (test: LoadTest, scenario: string | undefined, flags: LoadtestFlags) => {
+      const { loadtestCommand } = await import('./commands/loadtest.js');
+      finish(await loadtestCommand(test, scenario, flags, invocation));
     });
 
   program

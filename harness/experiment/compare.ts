@@ -75,14 +75,16 @@ export function newComparison(
   envelope: Envelope,
   { scenario, roles, savedBaseline }: ComparisonRequest,
 ): ComparisonRun {
-  const runtime = `Node.js ${process.version}, JSON over HTTP/1.1`;
+  const { mode, encoding } = scenario.controller;
+  const runtime = `Node.js ${process.version}, ${encoding === 'protobuf' ? encoding : 'JSON'} over HTTP/1.1`;
+  const reading = mode === 'light' ? 'reads only identities, with all replicas in one process' : 'decodes every object';
   return {
     ...envelope,
     kind: 'comparison',
     scenario,
     roles,
     layout: 'turns',
-    controller: { name: 'the built-in informer', builtIn: true, runtime, mode: 'decodes every object' },
+    controller: { name: 'the built-in informer', builtIn: true, runtime, mode: reading },
     differences: [],
     trials: [],
     earlier: [],

@@ -23,7 +23,8 @@ const LISTED_BYTES_PER_SECOND = 70 * MB;
 export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServers: boolean): Estimate {
   const { objects, churn, replicas, trials, steadySeconds } = scenario;
   const dataBytes = objects.count * objects.size;
-  const processes = sum(arms.map((arm) => replicaCount(arm, replicas)));
+  const isLight = scenario.controller.mode === 'light';
+  const processes = sum(arms.map((arm) => (isLight ? 1 : replicaCount(arm, replicas))));
   // Listed twice by every replica, three times for latency, and once for the restart.
   const copiesListed = sum(arms.map((arm) => copiesSent(arm, replicas) * (2 + 4 / replicaCount(arm, replicas))));
   // A rate beyond the machine makes the run invalid, not larger.
@@ -41,8 +42,12 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServer
   const writtenBytes = (historyWrites(scenario) + rate * trialSeconds) * objects.size;
   // A watch cache holds 75 s of events, and Go's heap grows to twice what is live.
   const serverBytes = 300 * MB + 9 * dataBytes + 5 * Math.min(writtenBytes, 75 * rate * objects.size);
+  // Light watchers keep next to nothing, but all may hold a page at once, in pieces and then whole.
+  const pageBytes = Math.min(objects.count, scenario.wire.pageSize) * objects.size;
   const replicaBytes = (arm: ArmName): number =>
-    replicaCount(arm, replicas) * (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + 4 * dataBytes;
+    isLight
+      ? 150 * MB + 2 * Math.min(replicas * pageBytes, copiesSent(arm, replicas) * dataBytes)
+      : replicaCount(arm, replicas) * (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + 4 * dataBytes;
   const etcdBytes = 100 * MB + 2 * (dataBytes + writtenBytes);
   return {
     setUpSeconds,

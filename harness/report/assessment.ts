@@ -45,8 +45,8 @@ export interface Assessment {
   answers: Partial<Record<Question, Answer>>;
   rehearsals?: Rehearsals;
   sections: Section[];
-  /** The short table for the terminal. */
-  summary?: Table;
+  /** The short tables for the terminal. */
+  summary?: Table | Table[];
   /** Further top-level fields of report.json, under names of the kind's own. */
   json?: Record<string, unknown>;
 }

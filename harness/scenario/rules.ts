@@ -1,4 +1,5 @@
 // What a scenario of the right shape must also meet before a run may start.
+import { capacityProblems } from './capacity-rules.js';
 import { controllerProblems } from './controller-rules.js';
 import { METRIC_NAMES, METRICS } from './metrics.js';
 import { problem, type Problem } from './problems.js';
@@ -13,7 +14,15 @@ const RESERVED_FLAGS = new Set([
 ]);
 
 export function brokenRules(scenario: Scenario): Problem[] {
-  const rules = [namespaceProblems, objectProblems, mixProblems, flagProblems, limitProblems, controllerProblems];
+  const rules = [
+    namespaceProblems,
+    objectProblems,
+    mixProblems,
+    flagProblems,
+    limitProblems,
+    controllerProblems,
+    capacityProblems,
+  ];
   return rules.flatMap((rule) => [...rule(scenario)]);
 }
 

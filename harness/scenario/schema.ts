@@ -2,7 +2,10 @@
 import { z } from 'zod';
 import { SHARD_KEYS } from '../sharding/shard.js';
 import { ARM_NAMES } from './arms.js';
+import { capacitySchema } from './capacity-schema.js';
 import { ownControllerSettings } from './controller-schema.js';
+import { builtInControllerSettings } from './light-schema.js';
+import { loadtestSchema } from './loadtest-schema.js';
 import { METRIC_NAMES } from './metrics.js';
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
@@ -79,7 +82,7 @@ export const scenarioSchema = z.strictObject({
     .prefault({})
     .describe('Settings of the control planes that shardbench starts.'),
   controller: z
-    .strictObject({ ...ownControllerSettings })
+    .strictObject({ ...builtInControllerSettings, ...ownControllerSettings })
     .prefault({})
     .describe("The controller that is measured. Without a command it is shardbench's own."),
   setup: z
@@ -88,6 +91,8 @@ export const scenarioSchema = z.strictObject({
     })
     .optional()
     .describe('What is applied to the cluster before the objects are created.'),
+  capacity: capacitySchema.optional().describe('Settings of the capacity command.'),
+  loadtest: loadtestSchema.optional().describe('Settings of loadtest list-latency.'),
   limits: z
     .partialRecord(z.enum(METRIC_NAMES), limit.nullable())
     .default({})

@@ -1,4 +1,4 @@
-import { ApiError } from '../kube/api-error.js';
+import { ApiError, hasCode } from '../kube/api-error.js';
 import type { ListWatch, WatchObserver, WatchQuery } from '../kube/list-watch.js';
 
 // Older than the history of any server that started over stored data.
@@ -17,7 +17,7 @@ export class ExpirableSource<T> implements ListWatch<T> {
     this.listPage = (query, signal) => source.listPage(query, signal);
   }
 
-  /** Applies to the open watch, or else to the next. */
+  /** Applies to the open watch, or else to the next that reaches the server. */
   expire(): void {
     this.#expiry.abort();
   }
@@ -28,12 +28,12 @@ export class ExpirableSource<T> implements ListWatch<T> {
       await this.#source.watch(query, observer, AbortSignal.any([signal, expiry]));
     } catch (error) {
       if (!expiry.aborted) throw error;
-      this.#expiry = new AbortController();
-      await this.#source.watch(
-        { ...query, resourceVersion: EXPIRED_VERSION },
-        { event: () => this.#refuseReplay() },
-        signal,
-      );
+      await this.#source
+        .watch({ ...query, resourceVersion: EXPIRED_VERSION }, { event: () => this.#refuseReplay() }, signal)
+        .catch((refusal: unknown) => {
+          if (hasCode(refusal, 410)) this.#expiry = new AbortController();
+          throw refusal;
+        });
     }
   }
 

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { InformerStats } from '../controller/informer.js';
-import { jsonCodec } from '../kube/codec.js';
-import type { ObjectMeta } from '../kube/resource.js';
+import { jsonCodec, type Codec } from '../kube/codec.js';
+import type { KubeObject, ObjectMeta } from '../kube/resource.js';
 import type { ListRequest } from '../measure/list-latency.js';
 import { ownCpuSeconds, ownPeakBytes, settledBytes } from '../measure/os.js';
 import { digestOf } from '../measure/snapshot.js';
@@ -17,6 +17,8 @@ export interface ReplicaReading {
   bytesReceived: number;
   cpuSeconds: number | null;
   peakBytes: number | null;
+  /** Of the process that this replica shares with others. It is the harness's cost, never a controller's. */
+  sharedCpuSeconds?: number;
   objects: number;
   stats: InformerStats;
 }
@@ -35,19 +37,34 @@ export interface ReplicaApi {
   history(): ReturnType<Replica['history']>;
 }
 
+type ProcessCosts = Pick<ReplicaReading, 'cpuSeconds' | 'peakBytes' | 'sharedCpuSeconds'>;
+
+export interface ReplicaHousing {
+  scratchFolder: string;
+  codec: Codec<KubeObject>;
+  costs: () => ProcessCosts;
+  settledBytes: () => number | null;
+}
+
 export function replicaService(scratchFolder: string): Service<ReplicaApi> {
+  const costs = (): ProcessCosts => ({ cpuSeconds: ownCpuSeconds(), peakBytes: ownPeakBytes() });
+  const { calls, current } = houseReplica({ scratchFolder, codec: jsonCodec(), costs, settledBytes });
+  return { calls, registry: replicaMetrics(current) };
+}
+
+export function houseReplica(housing: ReplicaHousing): { calls: ReplicaApi; current: () => Replica | undefined } {
   let replica: Replica | undefined;
   let trace: Trace | undefined;
   const calls: ReplicaApi = {
     sync(request) {
-      replica = new Replica(request, jsonCodec(), join(scratchFolder, `deliveries-${randomUUID()}`));
-      return replica.sync(new AbortController().signal);
+      replica = new Replica(request, housing.codec, join(housing.scratchFolder, `deliveries-${randomUUID()}`));
+      return replica.sync();
     },
     read() {
       const { bytesReceived, objectCount, stats } = configured(replica);
-      return { bytesReceived, cpuSeconds: ownCpuSeconds(), peakBytes: ownPeakBytes(), objects: objectCount, stats };
+      return { bytesReceived, ...housing.costs(), objects: objectCount, stats };
     },
-    settledBytes,
+    settledBytes: housing.settledBytes,
     expire() {
       trace = new Trace(() => configured(replica).bytesReceived);
       return configured(replica).expire();
@@ -57,7 +74,7 @@ export function replicaService(scratchFolder: string): Service<ReplicaApi> {
     objects: () => configured(replica).objects(),
     history: () => configured(replica).history(),
   };
-  return { calls, registry: replicaMetrics(() => replica) };
+  return { calls, current: () => replica };
 }
 
 const COUNTERS: [name: string, help: string, read: (replica: Replica) => number][] = [

@@ -21,12 +21,13 @@ export interface Listing {
 const MAX_ERRORS_PER_LIST = 6;
 
 /** One informer on a fixed range, with the probes that a trial needs around it. */
-export class Replica {
+export class Replica implements AsyncDisposable {
   readonly #client: KubeClient;
   readonly #source: ExpirableSource<KubeObject>;
   readonly #informer: Informer<KubeObject>;
   readonly #log: DeliveryLog;
   readonly #progress = new EventEmitter();
+  readonly #stop = new AbortController();
   #errorsSinceList = 0;
 
   constructor(request: ListRequest, codec: Codec<KubeObject>, logPath: string) {
@@ -46,7 +47,9 @@ export class Replica {
         this.#progress.emit('listed');
       },
       onError: (error) => {
-        if (hasCode(error, 400, 401, 403, 404, 422) || ++this.#errorsSinceList >= MAX_ERRORS_PER_LIST)
+        // A server that has just restarted refuses everyone until it has read its RBAC rules.
+        const isHopeless = this.stats.listsCompleted === 0 && hasCode(error, 400, 401, 403, 404, 422);
+        if (isHopeless || ++this.#errorsSinceList >= MAX_ERRORS_PER_LIST)
           this.#fail(error);
       },
     });
@@ -65,8 +68,8 @@ export class Replica {
   }
 
   /** Starts the informer, and waits for its first list. */
-  sync(signal: AbortSignal): Promise<Listing> {
-    this.#informer.run(signal).catch((error: unknown) => this.#fail(error));
+  sync(): Promise<Listing> {
+    this.#informer.run(this.#stop.signal).catch((error: unknown) => this.#fail(error));
     return this.#nextList();
   }
 
@@ -89,6 +92,11 @@ export class Replica {
 
   history(): { segments: Segment[]; lastVersion: number } {
     return { segments: this.#log.segments(), lastVersion: Number(this.#informer.resourceVersion ?? 0) };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#stop.abort();
+    await this.#client[Symbol.asyncDispose]();
   }
 
   async #nextList(): Promise<Listing> {

@@ -30,7 +30,11 @@ export function readingsOf(observation: Observation, stormWindowSeconds: number)
 type SteadyMetric = Extract<MetricName, `${string}.steady` | `${string}.p99`>;
 type StormMetric = Extract<MetricName, `${string}.storm` | `storm.${string}`>;
 
-function steadyReadings({ steady, audited, target }: Observation): Record<SteadyMetric, Reading> {
+export function steadyReadings({
+  steady,
+  audited,
+  target,
+}: Pick<Observation, 'steady' | 'audited' | 'target'>): Record<SteadyMetric, Reading> {
   const writes = plannedBetween(audited.writes, steady.startMs, steady.endMs);
   const acknowledged = writes.filter(({ outcome }) => outcome === 'acknowledged');
   // A write that never reached its owner has waited at least until now.
@@ -105,11 +109,11 @@ export function totalStat({ last }: Observation, name: keyof InformerStats): num
   return sum(last.replicas.map(({ stats }) => stats[name]));
 }
 
-function plannedBetween(writes: Write[], startMs: number, endMs: number): Write[] {
+export function plannedBetween(writes: Write[], startMs: number, endMs: number): Write[] {
   return writes.filter(({ plannedMs }) => plannedMs >= startMs && plannedMs < endMs);
 }
 
 /** From the planned send, failed writes included, so that neither a queue nor an error hides a delay. */
-function latencies(writes: Write[], target: number): number[] {
+export function latencies(writes: Write[], target: number): number[] {
   return writes.filter((write) => write.target === target).map((write) => (write.finishedMs - write.plannedMs) / 1000);
 }

@@ -2,6 +2,7 @@ import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
 import type { ControlPlane, Side } from '../../cluster/provider.js';
 import { Fleet } from '../../fleet/fleet.js';
 import type { Launch, Supervision } from '../../fleet/launcher.js';
+import { startLightFleet } from '../../fleet/light-fleet.js';
 import { localLauncher } from '../../fleet/local-launcher.js';
 import { startAll } from '../../fleet/start-all.js';
 import { KubeClient } from '../../kube/client.js';
@@ -43,7 +44,17 @@ export async function onStage<Result>(
 ): Promise<Result> {
   const gates = armNames.map((name) => ARMS[name].gate);
   await using plane = await rig.provider.start(gates, rig.signal);
-  return await supervise([rig.signal, plane.broken], async (supervision) => {
+  return await onPlane(rig, plane, armNames, perform);
+}
+
+/** A stage on a control plane that is already running, with one side for each arm. The plane outlasts it. */
+export function onPlane<Result>(
+  rig: Rig,
+  plane: ControlPlane,
+  armNames: readonly ArmName[],
+  perform: (stage: Stage) => Promise<Result>,
+): Promise<Result> {
+  return supervise([rig.signal, plane.broken], async (supervision) => {
     await using stack = new AsyncDisposableStack();
     return await perform(await setStage(rig, plane, armNames, supervision, stack));
   });
@@ -84,6 +95,9 @@ function startFleet({ scenario, workload }: Rig, arm: ArmName, side: Side, launc
   const { resource, labelSelector } = workload;
   const shared = { endpoint: side.replica, resource, labelSelector, wire, key, filtering: ARMS[arm].filtering };
   const requests = Array.from({ length: count }, (_, index): ListRequest => ({ ...shared, index, count }));
+  const { mode, encoding = 'json' } = scenario.controller;
+  if (mode === 'light')
+    return startLightFleet(requests, encoding, () => launch('light-watchers', `the replicas of ${arm}`));
   return Fleet.start(requests, ({ index }) => launch('replica', `replica ${index} of ${arm}`));
 }
 

@@ -5,7 +5,7 @@ import { growth, sum, sumIfComplete } from '../../measure/samples.js';
 import { stormSeries } from '../../measure/storm-series.js';
 import { Trace } from '../../measure/trace.js';
 import type { ArmTrial } from '../../run/comparison.js';
-import type { ReplicaReading } from '../../worker/replica-service.js';
+import type { ReplicaApi, ReplicaReading } from '../../worker/replica-service.js';
 import type { Stage, StagedArm } from './stage.js';
 
 export interface Storm {
@@ -17,8 +17,16 @@ export interface Storm {
   evidence: ArmTrial['storm'];
 }
 
-/** Expires every replica's watch at once. Totals run until all have listed again, and for at least `minSeconds`. */
-export async function measureStorm(stage: Stage, { servers, fleet }: StagedArm, minSeconds: number): Promise<Storm> {
+export type Relisting = Awaited<ReturnType<ReplicaApi['expire']>>;
+export type StormMeter = Pick<StagedArm['servers'], 'forceCollection' | 'cpuSeconds' | 'osCpuSeconds'>;
+
+/** Expires every replica's watch, by default at once. Totals run until all have listed again, and for `minSeconds`. */
+export async function measureStorm(
+  stage: Stage,
+  { servers, fleet }: { servers: StormMeter; fleet: StagedArm['fleet'] },
+  minSeconds: number,
+  expireAll: () => Promise<Relisting[]> = () => fleet.each((replica) => replica.expire()),
+): Promise<Storm> {
   if (stage.rig.provider.disposable) await servers.forceCollection();
   const before = await fleet.read();
   const serverCpuBefore = await servers.cpuSeconds();
@@ -26,7 +34,7 @@ export async function measureStorm(stage: Stage, { servers, fleet }: StagedArm, 
   using idle = new Trace(machineIdleSeconds);
 
   const startMs = nowMs();
-  const listings = await fleet.each((replica) => replica.expire());
+  const listings = await expireAll();
   const recoveredMs = Math.max(...listings.map(({ endMs }) => endMs));
   await sleep(Math.max(0, startMs + minSeconds * 1000 - nowMs()), undefined, { signal: stage.signal });
   const endMs = nowMs();

@@ -4,10 +4,10 @@ import { countOf, formatNumber, formatValue, listOf } from '../format.js';
 import { observations } from './observations.js';
 import { sum } from '../statistics.js';
 
-const MIN_SHARE_OF_RATE = 0.95;
+export const MIN_SHARE_OF_RATE = 0.95;
 /** A write or two may fall on either side of a window's edge, which matters at low rates. */
 export const EDGE_WRITES = 3;
-const BUSY_SHARE = 0.85;
+export const BUSY_SHARE = 0.85;
 
 export function rateAchieved(run: ComparisonRun): Check {
   const { rate } = run.scenario.churn;
