@@ -36,7 +36,9 @@ export function lightWatchersService(scratchFolder: string): Service<LightWatche
   const calls: LightWatchersApi = {
     callEach: (encoding, batch) =>
       Promise.all(
-        batch.map(([watcher, name, args]): unknown => Reflect.apply(callsOf(watcher, encoding)[name], undefined, args)),
+        batch.map(([watcher, name, args]): unknown =>
+          (callsOf(watcher, encoding)[name] as (...given: unknown[]) => unknown)(...args),
+        ),
       ),
     async stop(watcher) {
       await watchers.get(watcher)?.current()?.[Symbol.asyncDispose]();

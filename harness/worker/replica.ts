@@ -49,8 +49,7 @@ export class Replica implements AsyncDisposable {
       onError: (error) => {
         // A server that has just restarted refuses everyone until it has read its RBAC rules.
         const isHopeless = this.stats.listsCompleted === 0 && hasCode(error, 400, 401, 403, 404, 422);
-        if (isHopeless || ++this.#errorsSinceList >= MAX_ERRORS_PER_LIST)
-          this.#fail(error);
+        if (isHopeless || ++this.#errorsSinceList >= MAX_ERRORS_PER_LIST) this.#fail(error);
       },
     });
   }

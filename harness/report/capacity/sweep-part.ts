@@ -51,9 +51,7 @@ export function sweepPart(run: CapacityRun): CapacityPart | undefined {
         : `The sweep showed a ${saving} from ${describeSize(over, savingFrom)} up.`,
     ],
     caveats: [
-      ...(sweep.length < FEWEST_TRIALS
-        ? [`With ${countOf(sweep.length, 'trial')}, the sweep is exploratory.`]
-        : []),
+      ...(sweep.length < FEWEST_TRIALS ? [`With ${countOf(sweep.length, 'trial')}, the sweep is exploratory.`] : []),
       ...sizes.flatMap(({ value, notHeld }) =>
         notHeld ? [`The sweep has no figures at ${describeSize(over, value)}, and went no further: ${notHeld}.`] : [],
       ),
