@@ -29,9 +29,6 @@ export interface ControllerOptions<T> extends ControllerSettings {
   onError?: (error: Error) => void;
 }
 
-// Raising a fence touches many buckets at once, and a handshake for each would lengthen a handoff's pause.
-const EFFECT_CONNECTIONS = 4;
-
 /** One replica of a sharded controller, on the kubeconfig's current context. */
 export async function createController<T = KubeObject>({
   kubeConfig,
@@ -43,7 +40,7 @@ export async function createController<T = KubeObject>({
 export class Controller<T = KubeObject> {
   readonly registry: Registry;
   readonly #environment: Environment<T & KubeObject>;
-  readonly #effectsClient: KubeClient;
+
   #incarnation: Incarnation<T & KubeObject> | undefined;
   #hasRun = false;
 
@@ -53,7 +50,7 @@ export class Controller<T = KubeObject> {
     const settings = resolveSettings(given);
     const { name, namespace, effectBuckets: buckets, leaseMs: timeoutMs } = settings;
     const client = new KubeClient(endpoint);
-    this.#effectsClient = new KubeClient(endpoint, { connections: EFFECT_CONNECTIONS });
+
     const metrics = new Metrics(registry, {
       status: () => this.status,
       streams: () => this.#incarnation?.holdings.cache.streams.map(({ informer }) => informer.stats) ?? [],
@@ -64,9 +61,7 @@ export class Controller<T = KubeObject> {
       parts,
       client,
       leases: new Leases(client, settings),
-      effects: parts.wrapEffects(
-        effects ?? new ConfigMapEffectStore(this.#effectsClient, { name, namespace, buckets, timeoutMs }),
-      ),
+      effects: parts.wrapEffects(effects ?? new ConfigMapEffectStore(client, { name, namespace, buckets, timeoutMs })),
       metrics,
       reconcile,
       emit: (event) => onEvent?.(event),
@@ -96,7 +91,7 @@ export class Controller<T = KubeObject> {
     this.#hasRun = true;
     const { client, settings, parts, onError } = this.#environment;
     await using _client = client;
-    await using _effectsClient = this.#effectsClient;
+
     const { resource, labelSelector } = settings;
     // An absent name makes this cheap, and still shows a wrong kind, selector or permission.
     const query = { labelSelector, fieldSelector: 'metadata.name=none' };

@@ -1,8 +1,8 @@
 // An effect store that needs nothing but the cluster. Effects are spread over ConfigMaps by the hash of their UID.
 // Each ConfigMap holds its own copy of the fences, so one compare-and-swap both checks the fence and writes.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../kube/api-error.js';
 import type { KubeClient } from '../../kube/client.js';
+import { acceptMetadata } from '../../kube/codec.js';
 import { collectionPath, objectPath, type Resource } from '../../kube/resource.js';
 import { ringPosition } from '../../sharding/hash.js';
 import { equalRange, equalRangeIndex } from '../../sharding/ranges.js';
@@ -31,12 +31,14 @@ interface Operation {
 const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
 // A ConfigMap holds 1 MiB, and one oversized value must not block its neighbours.
 const MAX_VALUE_BYTES = 1024;
-const CONFLICT_PAUSE_MS = 20;
+// More at once would mean smaller batches, more conflicts and new connections, all of which lengthen a handoff.
+const MAX_SAVES = 4;
 
 export class ConfigMapEffectStore implements EffectStore {
   readonly #client: KubeClient;
   readonly #options: ConfigMapStoreOptions;
   readonly #waiting = new Map<number, Operation[]>();
+  readonly #saving = new Set<number>();
 
   constructor(client: KubeClient, options: ConfigMapStoreOptions) {
     this.#client = client;
@@ -90,29 +92,28 @@ export class ConfigMapEffectStore implements EffectStore {
           return () => reject(failure);
         }
       };
-      const waiting = this.#waiting.get(index);
-      if (waiting) waiting.push({ attempt, reject });
-      else void this.#drain(index, [{ attempt, reject }]);
+      this.#waiting.set(index, [...(this.#waiting.get(index) ?? []), { attempt, reject }]);
+      this.#saveWhatCan();
     });
   }
 
-  // Whatever arrives during one write shares the next.
-  async #drain(index: number, waiting: Operation[]): Promise<void> {
-    this.#waiting.set(index, waiting);
-    while (waiting.length > 0) {
-      const batch = waiting.splice(0);
-      try {
-        await this.#save(index, batch);
-      } catch (error) {
-        if (hasCode(error, 409)) {
-          waiting.unshift(...batch);
-          await sleep(Math.random() * CONFLICT_PAUSE_MS);
-        } else {
-          for (const operation of batch) operation.reject(error);
-        }
-      }
+  // Whatever is waiting for a bucket when its turn comes shares one write.
+  #saveWhatCan(): void {
+    for (const [index, batch] of this.#waiting) {
+      if (this.#saving.size >= MAX_SAVES) return;
+      if (this.#saving.has(index)) continue;
+      this.#waiting.delete(index);
+      this.#saving.add(index);
+      void this.#save(index, batch)
+        .catch((error: unknown) => {
+          if (hasCode(error, 409)) this.#waiting.set(index, [...batch, ...(this.#waiting.get(index) ?? [])]);
+          else for (const operation of batch) operation.reject(error);
+        })
+        .then(() => {
+          this.#saving.delete(index);
+          this.#saveWhatCan();
+        });
     }
-    this.#waiting.delete(index);
   }
 
   async #save(index: number, batch: Operation[]): Promise<void> {
@@ -125,6 +126,7 @@ export class ConfigMapEffectStore implements EffectStore {
       await this.#client.bytes({
         method: resourceVersion ? 'PUT' : 'POST',
         path: resourceVersion ? objectPath(CONFIG_MAPS, { namespace, name }) : collectionPath(CONFIG_MAPS, namespace),
+        accept: acceptMetadata('PartialObjectMetadata'),
         body: { metadata: { name, resourceVersion }, data: { buckets: String(buckets), ...bucket.encode() } },
         signal: AbortSignal.timeout(timeoutMs),
       });

@@ -35,6 +35,8 @@ export const REFERENCE_DRILLS: Record<DrillName, Drill<ReferenceSubject>> = {
 
 const HOT_NAMESPACE = 'hot-shardbench';
 const MIN_HOT_OBJECTS = 150;
+// Unpaced, the creates would take the whole machine, and the drill would time that.
+const HOT_CREATES_PER_SECOND = 100;
 
 async function pausePastLease(stage: Stage, subject: ReferenceSubject): Promise<void> {
   const { history, replicas } = subject;
@@ -101,7 +103,8 @@ async function heatNamespace(stage: Stage, subject: ReferenceSubject): Promise<v
   // Nearly two replicas' worth.
   const count = Math.max(MIN_HOT_OBJECTS, Math.ceil((scenario.objects.count * 2) / (scenario.replicas - 1)));
   stage.step(`Began creating ${count} objects in ${HOT_NAMESPACE}`);
-  await churn.add({ ...workload, namespaces: [HOT_NAMESPACE] }, { version: 0, objects: [] }, count);
+  const restraint = { burstPerSecond: HOT_CREATES_PER_SECOND };
+  await churn.add({ ...workload, namespaces: [HOT_NAMESPACE], restraint }, { version: 0, objects: [] }, count);
   const sharers = (): number =>
     new Set(
       subject.history.table?.ranges.filter(({ namespace }) => namespace === HOT_NAMESPACE).map(({ owner }) => owner),
