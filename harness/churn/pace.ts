@@ -10,6 +10,8 @@ export interface Paced {
   startMs: number;
   /** The later of the planned end and the last answer. */
   endMs: number;
+  /** How long the writes took at the pace that was sustained. A stall near the end is latency, not a lower rate. */
+  seconds: number;
   /** More than were sent, if the sender fell behind for good. */
   planned: number;
 }
@@ -18,6 +20,7 @@ export interface Paced {
 const MAX_IN_FLIGHT = 128;
 // How long after the planned end late writes are still sent.
 const GRACE_MS = 1000;
+const SUSTAINED_SHARE = 0.75;
 
 /**
  * Calls `send` open-loop: each planned time is computed from the start, so a slow answer delays no other write and
@@ -35,11 +38,12 @@ export async function pace(
   const { promise, wake } = alarm();
   let sent = 0;
   let inFlight = 0;
+  let sustainedMs = Infinity;
   let failure: Error | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   const settled = (): void => {
-    inFlight--;
+    if (sent - --inFlight === Math.ceil(total * SUSTAINED_SHARE)) sustainedMs = (nowMs() - startMs) / SUSTAINED_SHARE;
     if (timer === undefined) tick();
   };
   const failed = (error: unknown): void => {
@@ -65,7 +69,9 @@ export async function pace(
   await promise;
   signal.removeEventListener('abort', tick);
   if (failure) throw failure;
-  return { startMs, endMs: nowMs(), planned: signal.aborted ? sent : total };
+  const endMs = nowMs();
+  const tookMs = Math.min(endMs - startMs, sent < total ? Infinity : Math.max(seconds * 1000, sustainedMs));
+  return { startMs, endMs, seconds: tookMs / 1000, planned: signal.aborted ? sent : total };
 }
 
 function alarm(): { promise: Promise<void>; wake: () => void } {

@@ -13,10 +13,9 @@ const WORDS = (
 ).split(' ');
 
 // What the server adds in defaults and managedFields, which only a test against it can tell.
-const SERVER_BYTES = { plain: 1630, trimmings: 830, variable: 27 };
-const MIN_BYTES_FOR_TRIMMINGS = 5000;
-const TYPICAL_VARIABLE_BYTES = 140;
-const MAX_VARIABLES = 6;
+const SERVER_BYTES = 1940;
+const TYPICAL_ARGUMENT_BYTES = 120;
+const MAX_ARGUMENTS = 24;
 
 /** Manifests of Pods that can never be scheduled, each about `sizeBytes` as the server returns it. */
 export function podManifests(sizeBytes: number): Manifest[] {
@@ -25,14 +24,18 @@ export function podManifests(sizeBytes: number): Manifest[] {
 
 function podManifest(sizeBytes: number, random: Random): Manifest {
   const application = phrase(2, '-', random);
-  const trimmed = sizeBytes >= MIN_BYTES_FOR_TRIMMINGS;
-  const env: Variable[] = [];
+  const args: string[] = [];
   const container = {
     name: 'main',
     image: `registry.example/${application}@sha256:${randomHex(64, random)}`,
-    env,
+    args,
+    env: [{ name: 'INSTANCE_KEY', value: UNIQUE_MARK }],
+    ports: [{ name: 'http', containerPort: pick([3000, 8080, 8443], random) }],
+    resources: {
+      requests: { cpu: pick(['50m', '100m', '250m'], random), memory: pick(['128Mi', '256Mi'], random) },
+      limits: { memory: pick(['512Mi', '1Gi'], random) },
+    },
     securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
-    ...(trimmed && containerTrimmings(random)),
   };
   const pod = {
     apiVersion: 'v1',
@@ -46,43 +49,21 @@ function podManifest(sizeBytes: number, random: Random): Manifest {
       automountServiceAccountToken: false,
       securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
       containers: [container],
-      ...(trimmed && { volumes: [{ name: 'config', configMap: { name: `${application}-${UNIQUE_MARK}` } }] }),
     },
   };
   const sentBytes = JSON.stringify(pod).replaceAll(UNIQUE_MARK, 'x'.repeat(UNIQUE_LENGTH)).length;
-  env.push(...variables(sizeBytes - sentBytes - SERVER_BYTES.plain - (trimmed ? SERVER_BYTES.trimmings : 0), random));
+  args.push(...flags(sizeBytes - sentBytes - SERVER_BYTES, random));
   return pod;
 }
 
-function containerTrimmings(random: Random): object {
-  const probe = (path: string): object => ({ httpGet: { path, port: 'http' }, periodSeconds: pick([5, 10], random) });
-  return {
-    ports: [{ name: 'http', containerPort: pick([3000, 8080, 8443], random) }],
-    resources: {
-      requests: { cpu: pick(['50m', '100m', '250m'], random), memory: pick(['128Mi', '256Mi'], random) },
-      limits: { memory: pick(['512Mi', '1Gi'], random) },
-    },
-    livenessProbe: probe('/healthz'),
-    readinessProbe: probe('/ready'),
-    volumeMounts: [{ name: 'config', mountPath: '/etc/config', readOnly: true }],
-  };
-}
-
-interface Variable {
-  name: string;
-  value: string;
-}
-
-function variables(budgetBytes: number, random: Random): Variable[] {
-  const count = Math.min(MAX_VARIABLES, Math.max(0, Math.round(budgetBytes / TYPICAL_VARIABLE_BYTES)));
-  return Array.from({ length: count }, (_, index) => {
-    const name = `${phrase(2, '_', random).toUpperCase()}_${index}`;
-    // managedFields repeats the name.
-    const fixedBytes = JSON.stringify({ name, value: '' }).length + name.length + 2 * SERVER_BYTES.variable;
-    const length = Math.max(1, Math.round(budgetBytes / count) - fixedBytes);
-    let value = '';
-    while (value.length < length) value += `${phrase(3, '.', random)}/${phrase(1, '', random)},`;
-    return { name, value: value.slice(0, length) };
+function flags(budgetBytes: number, random: Random): string[] {
+  const count = Math.min(MAX_ARGUMENTS, Math.max(0, Math.ceil(budgetBytes / TYPICAL_ARGUMENT_BYTES)));
+  return Array.from({ length: count }, () => {
+    // Less its quotes and comma.
+    const length = Math.max(1, Math.round(budgetBytes / count) - 3);
+    let flag = `--${phrase(2, '-', random)}=`;
+    while (flag.length < length) flag += `${phrase(2, '.', random)}.svc.cluster.local:8443/api/v1,`;
+    return flag.slice(0, length);
   });
 }
 

@@ -15,7 +15,9 @@ async function paceWithDelay(rate, delayMs) {
   vi.useFakeTimers();
   const latencies = [];
   const send = async (plannedMs) => {
-    await new Promise((resolve) => setTimeout(resolve, delayMs));
+    await new Promise((resolve) =>
+      setTimeout(resolve, typeof delayMs === 'number' ? delayMs : delayMs(latencies.length)),
+    );
     latencies.push(nowMs() - plannedMs);
   };
   const paced = pace(rate, send, new AbortController().signal);
@@ -37,6 +39,14 @@ test('a rate that cannot be held ends soon after its time, with the wait counted
   expect(latencies.length).toBeLessThan(1000);
   expect(endMs - startMs).toBeLessThan(4000);
   expect(Math.max(...latencies)).toBeGreaterThan(2500);
+});
+
+test('a stall at the end leaves the rate as it is, and a server that is a tenth too slow does not', async () => {
+  const rate = { ratePerSecond: 100, seconds: 6 };
+  expect((await paceWithDelay(rate, (done) => (done > 550 ? 600 : 1))).seconds).toBeCloseTo(6, 1);
+  let freeMs = 0;
+  const queued = () => (freeMs = Math.max(freeMs, nowMs()) + 11) - nowMs();
+  expect((await paceWithDelay(rate, queued)).seconds).toBeCloseTo(6.6, 1);
 });
 
 test('every stretch of the plan has the mix, and each server gets half of each type', () => {

@@ -29,7 +29,7 @@ test('a page of Pods compresses about as real ones do', async () => {
   expect(ratio).toBeLessThan(10);
 });
 
-test.each([2800, 4000, 6000, 10_000, 100_000])('Pods of %i bytes come back within 5% of that', async (size) => {
+test.each([3000, 4000, 6000, 10_000, 100_000])('Pods of %i bytes come back within 5% of that', async (size) => {
   const writer = emptyWriter([admin], { objects: { size } }, size);
   await writer.burst('create', 10);
   const pods = await Promise.all(writer.writes.map((write) => admin.bytes({ path: objectPath(PODS, write) })));

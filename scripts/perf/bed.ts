@@ -7,8 +7,7 @@ import type { Credentials, Endpoint } from '../../harness/kube/endpoint.js';
 import { packagePath } from '../../harness/process/package.js';
 import type { ManagedProcess } from '../../harness/process/workspace.js';
 import { scenarioSchema } from '../../harness/scenario/schema.js';
-
-export const QUIET_PROGRESS = { step: (): void => undefined, expect: (): void => undefined, notify: console.error };
+import { QUIET_PROGRESS } from '../script.js';
 
 /** What every contender reads from the file that `JOB` names, beside the fields of its own contest. */
 export interface Job {

@@ -1,7 +1,7 @@
 // `npm run perf [group...]`: shardbench against its peers, as ratios measured side by side on one real API server.
 import { informerRows } from './informers.js';
 import { formatRow, meetsTarget, type Row } from './row.js';
-import { scriptSignal } from '../script-signal.js';
+import { scriptSignal } from '../script.js';
 import { writerRows } from './writers.js';
 
 const GROUPS: Record<string, (signal: AbortSignal) => Promise<Row[]>> = { writer: writerRows, informer: informerRows };

@@ -1,4 +1,7 @@
 import { setMaxListeners } from 'node:events';
+import type { Progress } from '../harness/experiment/progress.js';
+
+export const QUIET_PROGRESS: Progress = { step: () => undefined, expect: () => undefined, notify: console.error };
 
 /** Aborts on Ctrl-C, so that a script's servers are stopped on the way out. */
 export function scriptSignal(): AbortSignal {
