@@ -68,6 +68,8 @@ describe('bad input', () => {
     ['churn:\n  rate: fast', 'load.yaml:2: churn.rate is "fast", but must be a number. Writes per second.'],
     ['churn.rate: 5', 'indent rate under churn'],
     ['replicas: 0', 'load.yaml:1: replicas is 0, but must be at least 1.'],
+    ['\n', 'load.yaml is empty'],
+    ['churn:\n  rate:\u00a05\n  mix: {update: 1}', 'no-break spaces'],
     ['replicas: 2.5', 'must be a whole number'],
     ['replicas:', 'replicas is null, but must be a number'],
     ['trials: .inf', 'trials is Infinity'],
@@ -127,15 +129,15 @@ describe('bad input', () => {
       '--set churn.rte=5: churn.rte is not a setting. Did you mean churn.rate?\n' +
         'load.yaml:1: trials is 0, but must be at least 1. One trial is one sample. Fewer than five is exploratory.',
     );
-    expect(await refusal('', 'replicas')).toContain('--set replicas: expected key=value');
-    expect(await refusal('', 'limits.no.such.maxRatio=1')).toContain('limits.no.such is not a metric');
-    expect(await refusal('', 'limits.event.lag.p99.maxratio=1')).toContain(
+    expect(await refusal('{}', 'replicas')).toContain('--set replicas: expected key=value');
+    expect(await refusal('{}', 'limits.no.such.maxRatio=1')).toContain('limits.no.such is not a metric');
+    expect(await refusal('{}', 'limits.event.lag.p99.maxratio=1')).toContain(
       'Did you mean limits.event.lag.p99.maxRatio?',
     );
   });
 
   test('a key named __proto__ changes no other object', async () => {
-    await load('', '__proto__.polluted=1').catch(() => undefined);
+    await load('{}', '__proto__.polluted=1').catch(() => undefined);
     expect('polluted' in {}).toBe(false);
   });
 
@@ -146,18 +148,18 @@ describe('bad input', () => {
 
 describe('--set', () => {
   test('one weight keeps the others, and a whole mix replaces them', async () => {
-    expect((await load('', 'churn.mix.update=50')).churn.mix).toEqual({ update: 50, create: 10, delete: 10 });
+    expect((await load('{}', 'churn.mix.update=50')).churn.mix).toEqual({ update: 50, create: 10, delete: 10 });
     expect((await load('churn: {mix: {create: 1}}', 'churn.mix.update=5')).churn.mix).toEqual({
       update: 5,
       create: 1,
       delete: 0,
     });
-    expect((await load('', 'churn.mix={update: 1}')).churn.mix).toEqual({ update: 1, create: 0, delete: 0 });
+    expect((await load('{}', 'churn.mix={update: 1}')).churn.mix).toEqual({ update: 1, create: 0, delete: 0 });
   });
 
   test("keeps the dots in a metric's name, and after a backslash", async () => {
     const scenario = await load(
-      '',
+      '{}',
       'limits.apiserver.cpu.steady.maxRatio=1.2',
       'limits.event.lag.p99=null',
       'churn.patch.a\\.b=x=y',
@@ -175,7 +177,7 @@ describe('--set', () => {
 
 describe('limits', () => {
   const limits = async (...overrides: string[]) =>
-    effectiveLimits(await load('', ...overrides)).map(({ metric, kind, value }) => `${metric} ${kind} ${value}`);
+    effectiveLimits(await load('{}', ...overrides)).map(({ metric, kind, value }) => `${metric} ${kind} ${value}`);
   const always = ['apiserver.cpu.steady maxRatio 1.1', 'event.lag.p99 max 1', 'coverage min 1'];
 
   test('expect a fall only where the arms predict one', async () => {

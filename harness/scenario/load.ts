@@ -50,7 +50,10 @@ async function scenarioFile(source: string): Promise<string> {
 }
 
 async function readYaml(file: string, name: string): Promise<YamlSource> {
-  return parseYaml(await readTextFile(file, MAX_MEBIBYTES), (line) => `${name}:${line}`);
+  const text = await readTextFile(file, MAX_MEBIBYTES);
+  // More often a failed export than a wish for the defaults.
+  if (text.trim() === '') throw new InputError(`${name} is empty. For the defaults, name the preset standard.`);
+  return parseYaml(text, (line) => `${name}:${line}`);
 }
 
 /** `file` is where `base` came from. Paths are relative to it, except those given with `--set`. */

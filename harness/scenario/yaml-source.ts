@@ -24,7 +24,8 @@ export function parseYaml(text: string, place: (line: number) => string): YamlSo
   const documents = parseAllDocuments(text.replace(/\r\n?/g, '\n'), options);
   const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
   if (fault?.code === 'RESOURCE_EXHAUSTION') throw refusal(fault.pos[0], tooDeep);
-  if (fault) throw refusal(fault.pos[0], `not valid YAML or JSON: ${fault.message}.`);
+  const hint = text.includes('\u00a0') ? ' The text has no-break spaces: replace them with plain ones.' : '';
+  if (fault) throw refusal(fault.pos[0], `not valid YAML or JSON: ${fault.message}.${hint}`);
 
   const [document, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.source !== '');
   if (second) throw refusal(second.range[0], 'a second document starts here. Keep one scenario in each file.');

@@ -41,9 +41,9 @@ export function effectOf(figure: Figure): Effect {
   return low >= 1 - LEVEL_WITHIN && high <= 1 + LEVEL_WITHIN ? 'level' : 'unclear';
 }
 
-/** The ratio as a change, or else the difference, with its range; both empty where the arms were not compared. */
+/** The ratio as a change, or else the difference, with its range. */
 export function formatComparison({ ratio, difference, unit }: Figure): [estimate: string, range: string] {
-  if (!difference) return ['', ''];
+  if (!difference) return ['not compared', ''];
   if (difference.estimate === 0 && !difference.high) return ['same', ''];
   const format = ratio ? formatChange : (value: number) => `${value > 0 ? '+' : ''}${formatValue(value, unit)}`;
   return [format((ratio ?? difference).estimate), formatRange(ratio ?? difference, format)];
