@@ -5,8 +5,9 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { CannotRunError, InputError } from '../process/errors.js';
 import { madeUpRun } from '../report/fixtures/made-up-run.js';
 import { createRunFolder, listRuns, loadRun, saveRun } from './files.js';
+import { runSchema } from './kinds.js';
 
-const run = madeUpRun(['trials=2']);
+const run = runSchema.parse(madeUpRun(['trials=2']));
 const startedAt = new Date(run.startedAt);
 let out: string;
 beforeEach(async () => void (out = await mkdtemp(join(tmpdir(), 'saved runs '))));
