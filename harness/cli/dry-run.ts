@@ -3,11 +3,13 @@ import type { Estimate } from '../experiment/estimate.js';
 import { formatDuration, formatValue } from '../report/format.js';
 import { effectiveLimits } from '../scenario/limits.js';
 import type { Scenario } from '../scenario/schema.js';
+import { withoutSecrets } from '../scenario/secrets.js';
 import type { Outcome } from './exit-codes.js';
 import type { OutputFlags } from './flags.js';
 
-/** The text is itself a scenario file. */
-export function printDryRun(scenario: Scenario, expected: Estimate, { json }: OutputFlags): Outcome {
+/** The text is itself a scenario file, but for the values of `controller.env`. */
+export function printDryRun(resolved: Scenario, expected: Estimate, { json }: OutputFlags): Outcome {
+  const scenario = withoutSecrets(resolved);
   const { totalSeconds: seconds, memoryBytes, diskBytes } = expected;
   const limits = effectiveLimits(scenario);
   const notes = [

@@ -1,4 +1,5 @@
 import type { ClusterOptions } from '../cluster/open.js';
+import { WritesOnTwins } from '../fleet/outside/failure.js';
 import { InputError } from '../process/errors.js';
 import { differencesBetween } from '../report/matching.js';
 import { buildReport } from '../report/report.js';
@@ -9,6 +10,7 @@ import { listRuns } from '../run/files.js';
 import { ARMS, type ArmName, type Role } from '../scenario/arms.js';
 import type { Scenario } from '../scenario/schema.js';
 import { estimate, type Estimate } from './estimate.js';
+import { describeOwnController } from './own-controller.js';
 import { recordRun, type Recorded, type RunContext } from './record.js';
 import { buildRig, type Rig } from './rig.js';
 import { requireRoom } from './room.js';
@@ -53,11 +55,23 @@ export async function compare(request: ComparisonRequest, context: RunContext): 
         const done = run.trials.length;
         const trialSeconds = done > 0 ? (performance.now() - startMs) / 1000 / done : expected.trialSeconds;
         progress.expect((scenario.trials - done) * trialSeconds);
-        run.trials.push(await runTrial(rig, run));
+        await addTrial(rig, run);
         await save();
       }
     },
   );
+}
+
+/** Only a controller's traffic can tell that it writes. */
+async function addTrial(rig: Rig, run: ComparisonRun): Promise<void> {
+  try {
+    run.trials.push(await runTrial(rig, run));
+  } catch (error) {
+    if (!(error instanceof WritesOnTwins)) throw error;
+    rig.progress.notify('The controller writes, so the run starts again with the arms taking turns on fresh data.');
+    run.layout = 'turns';
+    run.trials = [];
+  }
 }
 
 /** The newest run of `baseline` in the folder that finished and was valid. */
@@ -84,7 +98,12 @@ export function newComparison(
     scenario,
     roles,
     layout: 'turns',
-    controller: { name: 'the built-in informer', builtIn: true, runtime, mode: reading },
+    controller: describeOwnController(scenario) ?? {
+      name: 'the built-in informer',
+      builtIn: true,
+      runtime,
+      mode: reading,
+    },
     differences: [],
     trials: [],
     earlier: [],
@@ -100,7 +119,11 @@ function describeRig(run: ComparisonRun, { cluster, provider, scenario }: Rig): 
   run.scenario = scenario;
   run.cluster = cluster;
   run.layout = provider.supportsTwins && run.roles.length > 1 ? 'twins' : 'turns';
-  run.differences.push('In a storm, the replicas relist at once, with no backoff and no budget.');
+  run.differences.push(
+    run.controller.builtIn
+      ? 'In a storm, the replicas relist at once, with no backoff and no budget.'
+      : 'Each replica reaches the API server through a proxy, over HTTP/1.1.',
+  );
   if (provider.disposable)
     run.differences.push("Go's collector is forced before each window, so that all start alike.");
 }

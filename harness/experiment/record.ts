@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { arch, availableParallelism, cpus, platform, totalmem } from 'node:os';
+import { ControllerFailure } from '../fleet/outside/failure.js';
 import { InputError, InvalidRunError, messageOf } from '../process/errors.js';
 import { packageVersion } from '../process/package.js';
 import { FORMAT_VERSION, type Ending, type Envelope } from '../run/envelope.js';
@@ -79,6 +80,7 @@ export function newEnvelope(id: string, startedAt: Date, command: string[]): Env
 function endingOf(error: unknown): Ending {
   // A failure during clean-up wraps the failure that caused the clean-up.
   if (error instanceof Error && 'suppressed' in error) return endingOf(error.suppressed);
+  if (error instanceof ControllerFailure) return { state: 'failed', findings: error.findings };
   if (error instanceof InvalidRunError) return { state: 'invalid', check: error.check, reason: error.message };
   return { state: 'could-not-run', reason: messageOf(error) };
 }

@@ -5,12 +5,12 @@ import type { ClusterProvider, Preparation } from '../cluster/provider.js';
 import { localLauncher } from '../fleet/local-launcher.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
-import { InputError } from '../process/errors.js';
 import { Workspace } from '../process/workspace.js';
 import type { ClusterDescription } from '../run/envelope.js';
 import type { Scenario } from '../scenario/schema.js';
 import { withGateAlwaysOn } from './fixed-gate.js';
 import type { Progress } from './progress.js';
+import { refuseObstacles } from './setup/obstacles.js';
 import { prepareForObjects } from './setup/prepare.js';
 import { supervise } from './supervise.js';
 
@@ -42,7 +42,7 @@ export async function buildRig(request: RigRequest): Promise<Rig> {
   const { clusterOptions, gates, progress, signal } = request;
   await using stack = new AsyncDisposableStack();
   const workspace = stack.use(await Workspace.create());
-  refuseOnExisting(request);
+  await refuseObstacles(request.scenario, clusterOptions, gates);
   const planned = await loadWorkload(request.scenario);
   progress.step('Preparing the cluster');
   const notify = (message: string): void => progress.notify(message);
@@ -61,22 +61,6 @@ export async function buildRig(request: RigRequest): Promise<Rig> {
   const cluster = { ...prepared, differences: [...prepared.differences, ...notes] };
   const owned = stack.move();
   return { ...basics, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
-}
-
-function refuseOnExisting({ scenario: { controller, setup }, clusterOptions, gates }: RigRequest): void {
-  if (clusterOptions.cluster === 'local' || clusterOptions.cluster === 'kind') return;
-  if (controller.selector === 'inject' && gates.includes(true)) {
-    throw new InputError(
-      'controller.selector: inject hides objects from a controller that does not expect it, so it never runs on an ' +
-        'existing cluster. Use --cluster local, or selector: own.',
-    );
-  }
-  if (controller.serviceAccount !== undefined || (setup?.manifests.length ?? 0) > 0) {
-    throw new InputError(
-      "On an existing cluster a run writes only in its own namespaces, and the controller runs as the context's user. " +
-        'Install what it needs yourself, and remove setup.manifests and controller.serviceAccount.',
-    );
-  }
 }
 
 type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'provider' | 'progress' | 'signal'>;

@@ -66,8 +66,8 @@ export class Fleet implements AsyncDisposable {
     const killedMs = nowMs();
     await slot.worker[Symbol.asyncDispose]();
     slot.worker = await this.#start(slot.request);
-    await slot.worker.api.sync(slot.request);
-    return (nowMs() - killedMs) / 1000;
+    const { endMs } = await slot.worker.api.sync(slot.request);
+    return (endMs - killedMs) / 1000;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

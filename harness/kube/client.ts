@@ -1,4 +1,4 @@
-import { Pool } from 'undici';
+import { Pool, type Dispatcher } from 'undici';
 import { hasCode } from './api-error.js';
 import { CountingConnector } from './connector.js';
 import { CredentialCache } from './credential-cache.js';
@@ -94,6 +94,25 @@ export class KubeClient implements AsyncDisposable {
         reader,
       );
     });
+  }
+
+  /** Someone else's request, sent with this client's credentials. Its answer is neither read nor timed here. */
+  async forward(
+    request: Pick<Dispatcher.RequestOptions, 'method' | 'path' | 'body'> & {
+      headers: Record<string, string | string[] | undefined>;
+      signal: AbortSignal;
+    },
+  ): Promise<Dispatcher.ResponseData> {
+    const { headers, cert } = await this.#credentials.get();
+    const response = await this.#poolFor(cert).request({
+      ...request,
+      path: this.#pathPrefix + request.path,
+      headers: { ...request.headers, ...headers },
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    });
+    if (response.statusCode === 401) this.#credentials.invalidate();
+    return response;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

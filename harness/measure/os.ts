@@ -12,9 +12,11 @@ export function processCpuSeconds(pid: number | undefined): number | undefined {
 
 /** The high-water mark of resident memory, which no spike is too short for. */
 export function processPeakBytes(pid: number | undefined): number | undefined {
-  if (pid === undefined || !existsSync(`/proc/${pid}/status`)) return undefined;
-  const kibibytes = /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
-  return kibibytes === undefined ? undefined : Number(kibibytes) * 1024;
+  return statusBytes(pid, /^VmHWM:\s*(\d+)/m);
+}
+
+export function processResidentBytes(pid: number): number | undefined {
+  return statusBytes(pid, /^VmRSS:\s*(\d+)/m);
 }
 
 export function ownCpuSeconds(): number {
@@ -40,6 +42,12 @@ export function settledBytes(): number | null {
 /** Summed over the machine's cores. */
 export function machineIdleSeconds(): number {
   return cpus().reduce((total, { times }) => total + times.idle, 0) / 1000;
+}
+
+function statusBytes(pid: number | undefined, line: RegExp): number | undefined {
+  if (pid === undefined || !existsSync(`/proc/${pid}/status`)) return undefined;
+  const kibibytes = line.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return kibibytes === undefined ? undefined : Number(kibibytes) * 1024;
 }
 
 function threadNanoseconds(pid: number, thread: string): number {

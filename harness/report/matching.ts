@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ComparisonRun } from '../run/comparison.js';
+import { withoutSecrets } from '../scenario/secrets.js';
 
 /**
  * What keeps two runs from being compared, each as "name: one against other". The arms, the limits and the number of
@@ -11,7 +12,8 @@ export function differencesBetween(a: ComparisonRun, b: ComparisonRun): string[]
 }
 
 function conditions({ scenario, cluster, controller, host, tool }: ComparisonRun, withCluster: boolean): object {
-  const { baseline, candidate, limits, trials, ...load } = scenario;
+  const { baseline, candidate, limits, trials, ...settings } = withoutSecrets(scenario);
+  const load = { ...settings, controller: { ...settings.controller, envSource: undefined } };
   // Total memory moves by a few pages between boots.
   const { memoryBytes, ...machine } = host;
   const server = withCluster && { kind: cluster?.kind, name: cluster?.name, version: cluster?.serverVersion };

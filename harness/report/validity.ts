@@ -12,7 +12,9 @@ import { equalWork } from './comparison/work-check.js';
 /** Judges the trials so far, so it may be called while the run goes on. A check with no evidence yet is left out. */
 export function validityChecks(run: ComparisonRun): Checks {
   const observed = observations(run);
-  if (observed.length === 0) return endingChecks(run.ending);
+  // A controller's failure fails the run, and does not make it invalid.
+  const ending = run.ending.state === 'failed' ? {} : endingChecks(run.ending);
+  if (observed.length === 0) return ending;
   const sharded = observed.filter(({ arm }) => ARMS[arm].filtering === 'server');
   return {
     'gate-state': gateState(observed),
@@ -22,13 +24,16 @@ export function validityChecks(run: ComparisonRun): Checks {
     'no-unplanned-restart': noUnplannedRestart(observed),
     'storm-forced': stormForced(observed),
     'ledger-agrees': ledgerAgrees(observed),
-    ...endingChecks(run.ending),
+    ...ending,
   };
 }
 
 /** The check that a run of any kind failed by ending as it did, if any. */
 export function endingChecks(ending: Ending): Checks {
   if (ending.state === 'invalid') return { [ending.check]: { ok: false, detail: ending.reason } };
+  if (ending.state === 'failed') {
+    return Object.fromEntries(ending.findings.map(({ kind, detail }) => [kind, { ok: false, detail }]));
+  }
   if (ending.state === 'could-not-run') return { 'ran-to-the-end': { ok: false, detail: ending.reason } };
   return {};
 }
@@ -83,7 +88,11 @@ function stormForced(observed: Observation[]): Check {
   const faults = observed
     .filter(({ storm, replicas }) => storm.expired < replicas.length)
     .map(({ place, storm, replicas }) => `${place}: only ${storm.expired} of ${replicas.length} replicas got a 410.`);
-  return checkOf(faults, 'In every storm, every replica got a real 410.');
+  const early = observed.some(({ own }) => own?.findings.some(({ kind }) => kind === 'relist-without-410'));
+  return checkOf(
+    faults,
+    `In every storm, every replica ${early ? 'listed again, some before they got a' : 'got a real'} 410.`,
+  );
 }
 
 function ledgerAgrees(observed: Observation[]): Check {

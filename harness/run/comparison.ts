@@ -4,6 +4,7 @@ import { ROLES } from '../scenario/arms.js';
 import { METRIC_NAMES } from '../scenario/metrics.js';
 import { scenarioSchema } from '../scenario/schema.js';
 import { envelopeSchema, verdictSchema } from './envelope.js';
+import { ownEvidence } from './own-controller.js';
 
 const metricName = z.enum(METRIC_NAMES);
 const metricValues = z.partialRecord(metricName, z.number());
@@ -83,6 +84,8 @@ const armTrial = z.object({
   listSeconds: z.array(z.number()),
   storm,
   audit,
+  /** Only for the user's own controller. */
+  own: ownEvidence.optional(),
   /** From the first sync to the end of the audit. */
   observedSeconds: z.number(),
 });

@@ -33,6 +33,15 @@ const evidence = z.object({
   /** The most resident memory that any replica still running at the end ever had. */
   peakBytes: z.number().nullable(),
   holdings: z.array(holding),
+  /** For the user's own controller, from the fault on. There, `duplicated` is writes outside a replica's range. */
+  own: z
+    .object({
+      earlierPeakBytes: z.number().nullable(),
+      writes: z.number(),
+      conflicts: z.number(),
+      notes: z.array(z.string()),
+    })
+    .optional(),
 });
 export type DrillEvidence = z.infer<typeof evidence>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { conductFinding } from './own-controller.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -28,6 +29,8 @@ const ending = z.discriminatedUnion('state', [
   z.object({ state: z.literal('completed') }),
   z.object({ state: z.literal('interrupted') }),
   z.object({ state: z.literal('invalid'), check: z.string(), reason: z.string() }),
+  // The user's controller did what fails a run, and left nothing more to measure.
+  z.object({ state: z.literal('failed'), findings: z.array(conductFinding) }),
   z.object({ state: z.literal('could-not-run'), reason: z.string() }),
 ]);
 export type Ending = z.infer<typeof ending>;

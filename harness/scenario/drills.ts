@@ -18,3 +18,14 @@ export const DRILL_FAULTS = {
 
 export type DrillName = keyof typeof DRILL_FAULTS;
 export const DRILL_NAMES = Object.keys(DRILL_FAULTS) as DrillName[];
+
+/** These need no knowledge of how a controller shares out its work. */
+export const DRILLS_FOR_ANY_CONTROLLER: readonly DrillName[] = [
+  'replica-kill',
+  'expired-version',
+  'stalled-watch',
+  'apiserver-restart',
+  'overload',
+  'gate-off',
+  'rollout',
+];

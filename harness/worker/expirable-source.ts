@@ -2,7 +2,7 @@ import { ApiError, hasCode } from '../kube/api-error.js';
 import type { ListWatch, WatchObserver, WatchQuery } from '../kube/list-watch.js';
 
 // Older than the history of any server that started over stored data.
-const EXPIRED_VERSION = '1';
+export const EXPIRED_VERSION = '1';
 
 /** Stands between an informer and the server, and on request has the server answer its watch with a real 410. */
 export class ExpirableSource<T> implements ListWatch<T> {

@@ -1,5 +1,6 @@
 import type { ControllerApi } from './drill/service.js';
 import type { LightWatchersApi } from './light-watchers.js';
+import type { ProxyApi } from './proxy/service.js';
 import type { ReplicaApi } from './replica-service.js';
 import type { Service } from './serve.js';
 import type { WriterApi } from './writer-service.js';
@@ -7,6 +8,7 @@ import type { WriterApi } from './writer-service.js';
 export interface WorkerApis {
   controller: ControllerApi;
   'light-watchers': LightWatchersApi;
+  proxy: ProxyApi;
   replica: ReplicaApi;
   writer: WriterApi;
 }
@@ -16,6 +18,7 @@ export type WorkerKind = keyof WorkerApis;
 export const SERVICES: Record<WorkerKind, (scratchFolder: string) => Promise<Service>> = {
   controller: async () => (await import('./drill/service.js')).controllerService(),
   'light-watchers': async (scratchFolder) => (await import('./light-watchers.js')).lightWatchersService(scratchFolder),
+  proxy: async () => (await import('./proxy/service.js')).proxyService(),
   replica: async (scratchFolder) => (await import('./replica-service.js')).replicaService(scratchFolder),
   writer: async () => (await import('./writer-service.js')).writerService(),
 };

@@ -48,7 +48,7 @@ async function answer(
   return { status: 200, body: JSON.stringify({ result }) };
 }
 
-function isEqual(given: string, token: string): boolean {
+export function isEqual(given: string, token: string): boolean {
   const [one, other] = [Buffer.from(given), Buffer.from(token)];
   return one.length === other.length && timingSafeEqual(one, other);
 }

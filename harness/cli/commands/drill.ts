@@ -1,5 +1,5 @@
 import { InputError } from '../../process/errors.js';
-import { DRILL_NAMES, type DrillName } from '../../scenario/drills.js';
+import { DRILL_NAMES, DRILLS_FOR_ANY_CONTROLLER, type DrillName } from '../../scenario/drills.js';
 import { loadScenario } from '../../scenario/load.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { suggest } from '../../scenario/suggest.js';
@@ -16,7 +16,7 @@ const LEASE_SECONDS = { min: 2, max: 60 };
 
 export async function drillCommand(given: string[], flags: DrillFlags, invocation: Invocation): Promise<Outcome> {
   const { set = [], scenario: source, cluster = 'local', kubernetes, binaries } = flags;
-  const names = drillNames(given);
+  const asked = drillNames(given);
   const leaseSeconds = leaseSecondsOf(flags.leaseSeconds);
   if (cluster !== 'local') {
     throw new InputError(
@@ -25,6 +25,7 @@ export async function drillCommand(given: string[], flags: DrillFlags, invocatio
   }
   const scenario = await loadScenario(source, source === undefined ? [...DEFAULT_SCALE, ...set] : set);
   checkScenario(scenario);
+  const names = scenario.controller.command ? forOwnController(asked, given) : asked;
 
   const { estimateDrills, runDrills } = await import('../../experiment/drills/run-drills.js');
   const timing = { leaseSeconds, patienceSeconds: 50 + 5 * leaseSeconds };
@@ -38,6 +39,14 @@ function drillNames(given: string[]): DrillName[] {
   const unknown = given.find((name) => !DRILL_NAMES.some((known) => known === name));
   if (unknown !== undefined) throw new InputError(`${unknown} is not a drill. ${suggest(unknown, DRILL_NAMES)}`);
   return DRILL_NAMES.filter((name) => given.length === 0 || given.includes(name));
+}
+
+function forOwnController(asked: DrillName[], given: string[]): DrillName[] {
+  const unfit = asked.find((name) => given.includes(name) && !DRILLS_FOR_ANY_CONTROLLER.includes(name));
+  if (unfit === undefined) return asked.filter((name) => DRILLS_FOR_ANY_CONTROLLER.includes(name));
+  throw new InputError(
+    `${unfit} must know who owns what, so it cannot run on controller.command. Choose from: ${DRILLS_FOR_ANY_CONTROLLER.join(', ')}.`,
+  );
 }
 
 function leaseSecondsOf(text: string): number {

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs, RECONNECT_BACKOFF } from '../../controller/backoff.js';
 import { hasCode } from '../../kube/api-error.js';
-import type { KubeClient, KubeRequest } from '../../kube/client.js';
+import type { KubeClient, KubeRequest, Query } from '../../kube/client.js';
+import { acceptMetadata } from '../../kube/codec.js';
 import { collectionPath, NAMESPACES, objectPath, type KubeObject, type Resource } from '../../kube/resource.js';
 import { RUN_LABEL } from './confinement.js';
 
@@ -31,7 +32,30 @@ export async function removeRun(client: KubeClient, runId: string, resource: Res
   for (const { metadata } of items) {
     await remove({ path: objectPath(NAMESPACES, metadata), body: { preconditions: { uid: metadata.uid } } });
   }
-  for (const { metadata } of items) await remove({ path: collectionPath(resource, metadata.name), query });
+  for (const { metadata } of items) {
+    await remove({ path: collectionPath(resource, metadata.name), query });
+    await releaseFinalizers(client, resource, metadata.name, query);
+  }
+}
+
+/** The user's controller may have added some, and it is no longer there to remove them. */
+async function releaseFinalizers(
+  client: KubeClient,
+  resource: Resource,
+  namespace: string,
+  query: Query,
+): Promise<void> {
+  const accept = acceptMetadata('PartialObjectMetadataList');
+  const path = collectionPath(resource, namespace);
+  const { items } = await patiently(() => client.json<{ items: KubeObject[] | null }>({ path, query, accept }));
+  const body = { metadata: { finalizers: null } };
+  for (const { metadata } of items ?? []) {
+    await patiently(() => client.bytes({ method: 'PATCH', path: objectPath(resource, metadata), body })).catch(
+      (error: unknown) => {
+        if (!hasCode(error, 404)) throw error;
+      },
+    );
+  }
 }
 
 // A run often ends because the server is busy. A large deletecollection times out, and goes on from there next time.

@@ -12,6 +12,8 @@ export interface Secrets {
   files: Record<'ca' | 'cert' | 'key' | 'signingKey' | 'tokens', string>;
 }
 
+export type Certificates = Record<'ca' | 'cert' | 'key', string>;
+
 export const LOOPBACK = '127.0.0.1';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
@@ -40,7 +42,8 @@ export async function createSecrets(directory: string): Promise<Secrets> {
   };
 }
 
-async function createCertificates(): Promise<{ ca: string; cert: string; key: string }> {
+/** For a server on loopback, under an authority of its own. */
+export async function createCertificates(): Promise<Certificates> {
   const authorityKeys = await webcrypto.subtle.generateKey(ALGORITHM, false, ['sign', 'verify']);
   const serverKeys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   const terms = {

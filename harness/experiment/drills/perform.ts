@@ -1,4 +1,5 @@
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
+import { isWritersOwn } from '../../churn/names.js';
 import { nowMs } from '../../churn/time.js';
 import { startBalancer } from '../../cluster/balancer.js';
 import type { Side } from '../../cluster/provider.js';
@@ -39,7 +40,13 @@ export function performDrill<S extends Subject>(performance: Performance<S>): Pr
     const seconds = stage.secondsAt(nowMs());
     const { objects: live } = await takeSnapshot(admin, rig.workload, signal);
     const mismatches = new Findings();
-    auditLedger(start.objects, writes, live, mismatches);
+    auditLedger(
+      start.objects.filter(isWritersOwn),
+      writes,
+      live.filter(isWritersOwn),
+      mismatches,
+      !!rig.scenario.controller.command,
+    );
     const evidence = await subject.judge({ live, writes });
     if (mishap instanceof DrillFailure) evidence.findings.unshift({ kind: mishap.kind, detail: mishap.message });
     const acknowledged = writes.filter(

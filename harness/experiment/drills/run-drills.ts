@@ -5,13 +5,16 @@ import type { DrillResult, DrillRun } from '../../run/drills.js';
 import type { DrillName } from '../../scenario/drills.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { estimate, type Estimate } from '../estimate.js';
+import { describeOwnController } from '../own-controller.js';
 import { recordRun, type Recorded, type RunContext } from '../record.js';
 import { buildRig, type Rig } from '../rig.js';
 import { requireRoom } from '../room.js';
+import { OwnSubject } from './own-subject.js';
 import { performDrill } from './perform.js';
 import { REFERENCE_DRILLS } from './reference/drills.js';
 import { ReferenceSubject } from './reference/subject.js';
 import type { Ground, Timing } from './stage.js';
+import type { Drill } from './subject.js';
 
 export interface DrillRequest {
   names: DrillName[];
@@ -45,7 +48,7 @@ export async function runDrills(request: DrillRequest, context: RunContext): Pro
       ...envelope,
       kind: 'drill',
       scenario,
-      controller: ReferenceSubject.title,
+      controller: describeOwnController(scenario)?.name ?? ReferenceSubject.title,
       leaseSeconds,
       planned: names,
       drills: [],
@@ -82,7 +85,11 @@ export class Driller implements AsyncDisposable {
       const specs = gates.map((gate) => ({ gate }));
       this.#ground = { gates, plane: await (rig.provider as OwnedCluster).startServers(specs, rig.signal) };
     }
-    return performDrill({ name, rig, drill, timing, ground: this.#ground, createSubject: ReferenceSubject.create });
+    const scene = { name, rig, timing, ground: this.#ground };
+    // The command admits only the drills that suit any controller.
+    if (rig.scenario.controller.command)
+      return performDrill({ ...scene, drill: drill as Drill, createSubject: OwnSubject.create });
+    return performDrill({ ...scene, drill, createSubject: ReferenceSubject.create });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

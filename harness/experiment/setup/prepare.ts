@@ -9,6 +9,7 @@ import { InputError } from '../../process/errors.js';
 import { readSetup } from '../../scenario/manifests/setup.js';
 import { readTemplate } from '../../scenario/manifests/template.js';
 import type { Scenario } from '../../scenario/schema.js';
+import { alsoSharded } from './also-sharded.js';
 import { applyManifests } from './apply.js';
 import { grantRights } from './rights.js';
 
@@ -24,6 +25,7 @@ export async function prepareForObjects(
   const documents = [...setup, ...(template?.definition ? [template.definition] : [])];
   const notes = documents.length > 0 ? await applyManifests(admin, documents, signal) : [];
   if (scenario.controller.command) await grantRights(admin, { scenario, setup, resource: workload.resource }, signal);
+  await alsoSharded(admin, scenario, signal);
   if (scenario.objects.template !== undefined) await rehearse(admin, workload, scenario.objects.template, signal);
   return [...new Set(notes)];
 }

@@ -34,13 +34,17 @@ export async function grantRights(
   await applyManifests(admin, documents, signal);
 }
 
+export async function controllerAccount(scenario: Scenario): Promise<Account> {
+  return accountOf(scenario, await readSetup(scenario)) ?? STAND_IN;
+}
+
 /** The server as the controller's account, and that account's namespace. */
 export async function controllerIdentity(
   admin: Endpoint,
   scenario: Scenario,
   signal: AbortSignal,
 ): Promise<{ endpoint: Endpoint; namespace: string }> {
-  const { namespace, name } = accountOf(scenario, await readSetup(scenario)) ?? STAND_IN;
+  const { namespace, name } = await controllerAccount(scenario);
   await using client = new KubeClient(admin);
   const { status } = await client.json<{ status: { token: string } }>({
     method: 'POST',

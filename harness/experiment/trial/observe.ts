@@ -1,5 +1,7 @@
 import { nowMs } from '../../churn/time.js';
+import { evidenceOf } from '../../fleet/outside/evidence.js';
 import type { Scrape } from '../../measure/scrape.js';
+import type { OwnEvidence } from '../../run/own-controller.js';
 import type { ArmName } from '../../scenario/arms.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
 import { audit, type Audited } from './audit.js';
@@ -25,6 +27,7 @@ export interface Observation {
   last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
   audited: Audited;
   scrapesAfter: (Scrape | undefined)[];
+  own: OwnEvidence | undefined;
   seconds: number;
 }
 
@@ -67,6 +70,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   }));
   const audited = await audit(stage);
   const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
+  const own = await together(stage, async (arm) => arm.own && evidenceOf(arm.own, stage.signal));
 
   const byPhase = {
     scrapesBefore,
@@ -78,6 +82,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     last,
     audited,
     scrapesAfter,
+    own,
   };
   const seconds = (nowMs() - startMs) / 1000;
   return stage.arms.map(({ name, target, servers }) => ({

@@ -4,6 +4,9 @@ import { Fleet } from '../../fleet/fleet.js';
 import type { Launch, Supervision } from '../../fleet/launcher.js';
 import { startLightFleet } from '../../fleet/light-fleet.js';
 import { localLauncher } from '../../fleet/local-launcher.js';
+import { asWorker } from '../../fleet/outside/as-worker.js';
+import type { OutsideGroup } from '../../fleet/outside/group.js';
+import type { OutsideReplica } from '../../fleet/outside/replica.js';
 import { startAll } from '../../fleet/start-all.js';
 import { KubeClient } from '../../kube/client.js';
 import type { ListRequest } from '../../measure/list-latency.js';
@@ -12,6 +15,7 @@ import { takeSnapshot, type Snapshot } from '../../measure/snapshot.js';
 import { ARMS, replicaCount, type ArmName } from '../../scenario/arms.js';
 import type { Remote } from '../../worker/protocol.js';
 import type { WriterApi } from '../../worker/writer-service.js';
+import { openOwnGroup } from '../own-controller.js';
 import type { Rig } from '../rig.js';
 import { supervise } from '../supervise.js';
 
@@ -21,6 +25,8 @@ export interface StagedArm {
   target: number;
   servers: ServerMeter;
   fleet: Fleet;
+  /** What is behind the fleet, if that is the user's own controller. */
+  own?: OutsideGroup | undefined;
 }
 
 /** A fresh control plane with a writer, and each arm's replicas started but not yet listing. */
@@ -72,12 +78,20 @@ async function setStage(
   const launch = localLauncher(rig.workspace, supervision);
   const sideOf = (target: number): Side => plane.sides[target] as Side;
   const writer = stack.use(await launch('writer', 'the writer'));
-  const fleets = await startAll(armNames.map((name, target) => startFleet(rig, name, sideOf(target), launch)));
+  const groups: OutsideGroup[] = [];
+  for (const [target, arm] of rig.scenario.controller.command ? armNames.entries() : []) {
+    const casting = { arm, side: sideOf(target), isTwin: armNames.length > 1, launch, supervision };
+    groups.push(stack.use(await openOwnGroup(rig, casting)));
+  }
+  const fleets = await startAll(
+    armNames.map((name, target) => startFleet(rig, name, sideOf(target), launch, groups[target])),
+  );
   const arms = armNames.map((name, target) => ({
     name,
     target,
     servers: stack.use(new ServerMeter(sideOf(target).servers, signal)),
     fleet: stack.use(fleets[target] as Fleet),
+    own: groups[target],
   }));
 
   const admin = stack.use(new KubeClient(sideOf(0).admin));
@@ -89,12 +103,20 @@ async function setStage(
   return { rig, plane, arms, writer: writer.api, start, snapshot, signal };
 }
 
-function startFleet({ scenario, workload }: Rig, arm: ArmName, side: Side, launch: Launch): Promise<Fleet> {
+function startFleet(
+  { scenario, workload }: Rig,
+  arm: ArmName,
+  side: Side,
+  launch: Launch,
+  own?: OutsideGroup,
+): Promise<Fleet> {
   const count = replicaCount(arm, scenario.replicas);
   const { wire, key } = scenario;
   const { resource, labelSelector } = workload;
   const shared = { endpoint: side.replica, resource, labelSelector, wire, key, filtering: ARMS[arm].filtering };
   const requests = Array.from({ length: count }, (_, index): ListRequest => ({ ...shared, index, count }));
+  if (own)
+    return Fleet.start(requests, ({ index }) => Promise.resolve(asWorker(own.replicas[index] as OutsideReplica)));
   const { mode, encoding = 'json' } = scenario.controller;
   if (mode === 'light')
     return startLightFleet(requests, encoding, () => launch('light-watchers', `the replicas of ${arm}`));

@@ -53,6 +53,7 @@ function armTrial(observation: Observation, stormWindowSeconds: number): ArmTria
     listSeconds: observation.listSeconds,
     storm: { ...observation.storm.evidence, windowSeconds: stormWindowSeconds },
     audit: observation.audited.evidence,
+    own: observation.own,
     observedSeconds: observation.seconds,
   };
 }

@@ -1,10 +1,11 @@
 import { ARMS } from '../../scenario/arms.js';
-import type { Answer, Assessment } from '../assessment.js';
+import { failures, type Answer, type Assessment } from '../assessment.js';
 import { countOf, formatDuration, listOf } from '../format.js';
 import { sum } from '../statistics.js';
 import { labelOf } from './effects.js';
 import type { Findings } from './findings.js';
 import type { Judgement } from './judgement.js';
+import { conductChecks } from './own-controller.js';
 import { worthAnswer } from './worth.js';
 
 /** `drilled`: another run in the report speaks for this controller's safety. */
@@ -12,7 +13,9 @@ export function answersOf(findings: Findings, drilled: boolean): Assessment['ans
   return { worth: worthAnswer(findings), safe: safeAnswer(findings, drilled), available: availableAnswer(findings) };
 }
 
-function safeAnswer({ verdict, checks, sides, judgements, run }: Findings, drilled: boolean): Answer {
+function safeAnswer({ verdict, checks, sides, judgements, run, runs }: Findings, drilled: boolean): Answer {
+  const misconduct = failures(conductChecks(runs)).map((failure) => failure.split('\n')[0] ?? '');
+  if (misconduct.length > 0) return { tone: 'bad', headline: 'No: the controller failed', sentences: misconduct };
   if (checks.coverage?.ok === false) {
     return { tone: 'bad', headline: 'No: the audit found faults', sentences: [checks.coverage.detail] };
   }
@@ -35,12 +38,19 @@ function safeAnswer({ verdict, checks, sides, judgements, run }: Findings, drill
             : ['Resharding, failover and a half-finished rollout were not tested; "shardbench drill" does that.']),
           ...(run.controller.builtIn
             ? ["This speaks for the server and shardbench's own controller, not for yours."]
-            : []),
+            : ['That means delivered to a replica. What the controller did with each object was not checked.']),
         ];
   if (named('fail')) return { tone: 'bad', headline: `No: over the limit on ${named('fail')}`, sentences };
   if (sharded.length === 0) return { tone: 'neutral', headline: 'Not tested', sentences };
   if (verdict !== 'pass')
     return { tone: 'unsure', headline: 'Nothing was lost, but the cost is not settled', sentences };
+  if (run.scenario.controller.selector === 'inject') {
+    return {
+      tone: 'unsure',
+      headline: 'The cost is within limits, but the controller is not shown to work sharded',
+      sentences,
+    };
+  }
   const costJudged = judgements.some(({ metric }) => metric.startsWith('apiserver.cpu.'));
   return costJudged
     ? { tone: 'good', headline: 'Yes, as far as tested', sentences }

@@ -8,6 +8,7 @@ import { HEADLINES } from './effects.js';
 import { findingsOf } from './findings.js';
 import { highlightsOf } from './highlights.js';
 import { changesAfterTheRun } from './limit-changes.js';
+import { ownSections, ownSummary } from './own-controller.js';
 import { rolloutSection } from './rollout-section.js';
 import { savedBaselineFigures } from './saved-baseline.js';
 import type { Comparison } from './sides.js';
@@ -28,6 +29,7 @@ export function assessComparison(comparison: Comparison, overrides: string[], jo
         chartsSection(findings),
         rolloutSection(findings, rehearsalsOf(joined)),
         measurementsSection(findings),
+        ...ownSections(findings),
       ]
     : [];
   return {
@@ -48,6 +50,7 @@ export function assessComparison(comparison: Comparison, overrides: string[], jo
       limits: findings.judgements,
       limitsChangedAfterRun: changesAfterTheRun(findings),
       metrics: findings.figures,
+      ownController: ownSummary(findings),
       savedBaseline: run.savedBaseline ? { id: run.savedBaseline.id, metrics: savedBaselineFigures(findings) } : null,
     },
   };

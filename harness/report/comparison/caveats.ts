@@ -2,13 +2,14 @@ import { countOf, formatValue } from '../format.js';
 import { DRIFT_FACTOR } from './figures.js';
 import { findingsOf, type Findings } from './findings.js';
 import { changesAfterTheRun, departuresFromDefaults } from './limit-changes.js';
+import { ownCaveats } from './own-controller.js';
 import { savedBaselineCaveats } from './saved-baseline.js';
 import { comparisonOf } from './sides.js';
 
 export function caveatsOf(findings: Findings): string[] {
   if (findings.verdict === 'invalid' || findings.trials === 0) return [];
-  return [unjudgedServer, idleLoad, changedLimits, fewTrials, separateRuns, savedBaselineCaveats].flatMap((caveats) =>
-    caveats(findings),
+  return [ownCaveats, unjudgedServer, idleLoad, changedLimits, fewTrials, separateRuns, savedBaselineCaveats].flatMap(
+    (caveats) => caveats(findings),
   );
 }
 

@@ -10,6 +10,7 @@ import { validityChecks } from '../validity.js';
 import { coverageChecks } from './coverage.js';
 import { figuresOf, type Figures } from './figures.js';
 import { judge, reasonOf, type Judgement } from './judgement.js';
+import { conductChecks } from './own-controller.js';
 import { comparisonOf, finishedTrials, type Comparison } from './sides.js';
 
 const FEWEST_TRIALS_FOR_APPROVAL = 5;
@@ -31,7 +32,7 @@ export function findingsOf(comparison: Comparison, overrides: string[]): Finding
   const judged = withLimits(scenario, overrides);
   const trials = finishedTrials(comparison);
   const validity = mergeChecks(runs.map((run) => [run.id, validityChecks(run)]));
-  const coverage = coverageChecks(runs);
+  const coverage = { ...coverageChecks(runs), ...conductChecks(runs) };
   const valid = failures(validity).length === 0;
   const figures = figuresOf(comparison, valid);
   const judgements =
@@ -81,7 +82,7 @@ function withLimits(scenario: Scenario, overrides: string[]): Scenario {
 function unfinished({ sides, runs }: Comparison): string[] {
   return runs.flatMap((run) => {
     const done = Math.min(...sides.filter((side) => side.run === run).map(({ trials }) => trials.length));
-    if (done >= run.scenario.trials) return [];
+    if (done >= run.scenario.trials || run.ending.state === 'failed') return [];
     const how = run.ending.state === 'interrupted' ? 'was interrupted' : 'stopped';
     return [
       `The run ${how} after ${done} of ${countOf(run.scenario.trials, 'trial')}. A complete run would settle it.`,

@@ -17,6 +17,7 @@ export function testedSection(findings: Findings): Section {
   const { run, runs, scenario, sides, trials, paired } = findings;
   const { controller } = run;
   const all = sides.flatMap((side) => side.trials);
+  const wires = [...new Set(all.flatMap(({ own }) => own?.wires ?? []))];
   const events = sum(all.map(({ audit }) => audit.eventsAudited));
   const observed = formatDuration(sum(all.map(({ observedSeconds }) => observedSeconds)) / sides.length);
   const order =
@@ -35,7 +36,7 @@ export function testedSection(findings: Findings): Section {
       return [capitalised(role), [{ code: arm }, `: gate ${gate ? 'on' : 'off'}, ${replicas}, each ${asking}`]];
     }),
     ['Controller', `${controller.name}, on ${controller.runtime}; ${controller.mode}`],
-    ...loadFacts(scenario),
+    ...loadFacts(scenario, wires),
     ['Trials', `${trials}${order}, each with ${formatNumber(scenario.steadySeconds)} s of steady churn`],
     ['Audited', `${countOf(events, 'event')} in all, observing each arm for ${observed}`],
     ...runs.filter((other) => other !== run).flatMap((other) => runFacts(other).slice(0, 1)),
@@ -57,7 +58,8 @@ export function testedSection(findings: Findings): Section {
   };
 }
 
-function loadFacts({ objects, churn, key, wire }: Scenario): [string, Text][] {
+/** `wires` are those that the user's own controller was seen to use. */
+function loadFacts({ objects, churn, key, wire }: Scenario, wires: string[]): [string, Text][] {
   const namespaces =
     typeof objects.namespaces === 'number' ? objects.namespaces : Object.keys(objects.namespaces).length;
   const weights = Object.entries(churn.mix).filter(([, weight]) => weight > 0);
@@ -65,13 +67,16 @@ function loadFacts({ objects, churn, key, wire }: Scenario): [string, Text][] {
   const mix = weights.map(([kind, weight]) => `${formatNumber((100 * weight) / total)}% ${kind}s`).join(', ');
   const what = objects.template
     ? `${countOf(objects.count, 'object')} copied from ${basename(objects.template)},`
-    : `${countOf(objects.count, 'Pod')} of about ${formatValue(objects.size, 'bytes')}`;
+    : `${countOf(objects.count, objects.kind ? `${objects.kind} object` : 'Pod')} ${objects.kind ? 'from a template ' : ''}of ${objects.kind && objects.size === 1000 ? 'at most' : 'about'} ${formatValue(objects.size, 'bytes')}`;
+  const hot = churn.hot
+    ? `; ${formatNumber(100 * churn.hot.share)}% of updates go to ${countOf(churn.hot.objects, 'hot object')}`
+    : '';
   const lists = wire.list === 'paged' ? `lists in pages of ${formatNumber(wire.pageSize)}` : 'streaming lists';
   return [
     ['Objects', `${what} in ${countOf(namespaces, 'namespace')}`],
-    ['Churn', `${countOf(churn.rate, 'write')} a second: ${mix}`],
+    ['Churn', `${countOf(churn.rate, 'write')} a second: ${mix}${hot}`],
     ['Shard key', key],
-    ['Wire', `${lists}, gzip ${wire.gzip ? 'on' : 'off'}`],
+    ['Wire', wires.join('; ') || `${lists}, gzip ${wire.gzip ? 'on' : 'off'}`],
   ];
 }
 

@@ -17,7 +17,10 @@ export function equalWork(run: ComparisonRun): Check {
     baseline && candidate ? disagreements(baseline, candidate).map((fault) => `Trial ${index + 1}: ${fault}`) : [],
   );
   const equal = run.roles.length > 1 ? 'Both arms had the same objects and writes, and every' : 'Every';
-  return checkOf([...unequal, ...observations(run).flatMap(stalls)], `${equal} replica kept up with its events.`);
+  return checkOf(
+    [...unequal, ...observations(run).flatMap((each) => stalls(each, run.scenario.churn.hot?.share ?? 0))],
+    `${equal} replica kept up with its events.`,
+  );
 }
 
 function disagreements(baseline: ArmTrial, candidate: ArmTrial): string[] {
@@ -38,7 +41,7 @@ function writesBetween(a: ArmTrial, b: ArmTrial): number {
   return Math.abs(a.observedSeconds - b.observedSeconds) * a.steady.achievedRate + EDGE_WRITES;
 }
 
-function stalls({ arm, place, steady, replicas }: Observation): string[] {
+function stalls({ arm, place, steady, replicas, audit, own }: Observation, hotShare: number): string[] {
   const writes = steady.achievedRate * steady.seconds;
   const behind = (who: string, events: number): string[] =>
     events + EDGE_WRITES >= writes * MIN_SHARE_OF_EVENTS
@@ -47,12 +50,14 @@ function stalls({ arm, place, steady, replicas }: Observation): string[] {
           `${place}: ${who} received only ${countOf(events, 'event')} for ${countOf(Math.round(writes), 'write')}. ` +
             'Falling behind lowers bytes and CPU, so they cannot be compared. Lower the load, or use a quieter machine.',
         ];
-  if (ARMS[arm].filtering === 'client') {
+  // The user's controller may split the objects in a way of its own, such as by label.
+  const splitsItself = own && replicas.some(({ objects }) => objects < audit.liveObjects * MIN_SHARE_OF_EVENTS);
+  if (ARMS[arm].filtering === 'client' && !splitsItself) {
     return replicas.flatMap(({ steadyEvents }, index) => behind(`replica ${index}`, steadyEvents));
   }
   const allObjects = sum(replicas.map(({ objects }) => objects));
   const silent = replicas.flatMap(({ objects, steadyEvents }, index) =>
-    steadyEvents === 0 && (writes * objects) / allObjects >= EVENTS_SURELY_SEEN
+    steadyEvents === 0 && (writes * (1 - hotShare) * objects) / allObjects >= EVENTS_SURELY_SEEN
       ? [`${place}: replica ${index} holds ${countOf(objects, 'object')} and received no event, so it had stalled.`]
       : [],
   );

@@ -1,9 +1,11 @@
 import type { DrillResult, DrillRun } from '../../run/drills.js';
 import type { Verdict } from '../../run/envelope.js';
 import { failures, VERDICT_TONES, worstVerdict, type Assessment, type Check, type Rehearsals } from '../assessment.js';
+import { INJECTION_IS_AN_ESTIMATE } from '../comparison/own-controller.js';
 import { countOf, formatNumber, listOf } from '../format.js';
 import { onCluster } from '../run-blocks.js';
 import { endingChecks } from '../validity.js';
+import { ownCaveats, ownTable } from './own-controller.js';
 import { drillSections, summaryTable } from './sections.js';
 import { missedTargets } from './targets.js';
 
@@ -26,7 +28,11 @@ export function assessDrills(run: DrillRun): Assessment {
     unfinished.length > 0 || run.ending.state !== 'completed' ? 'inconclusive' : null,
   ]) as Verdict;
   const writes = drills.reduce((sum, { acknowledgedWrites }) => sum + acknowledgedWrites, 0);
-  const passed = `In ${countOf(drills.length, 'drill')} and ${countOf(writes, 'write')}, no object was lost and no side effect passed a fence.`;
+  const { command, selector } = run.scenario.controller;
+  const outcome = command
+    ? 'every object was delivered to its replica'
+    : 'no object was lost and no side effect passed a fence';
+  const passed = `In ${countOf(drills.length, 'drill')} and ${countOf(writes, 'write')}, ${outcome}.`;
   const reasons =
     verdict === 'pass'
       ? [passed]
@@ -39,12 +45,15 @@ export function assessDrills(run: DrillRun): Assessment {
     controller,
     verdict,
     reasons,
-    caveats: drills.flatMap((drill) => missedTargets(drill, run.leaseSeconds)),
+    caveats: [
+      ...(selector === 'inject' ? [INJECTION_IS_AN_ESTIMATE] : []),
+      ...drills.flatMap((drill) => [...missedTargets(drill, run.leaseSeconds), ...ownCaveats(drill)]),
+    ],
     checks,
     answers: { safe: { tone: VERDICT_TONES[verdict], headline: HEADLINES[verdict], sentences: reasons } },
     rehearsals: rehearsalsOf(drills),
     sections: drillSections(run, checks),
-    summary: summaryTable(drills, checks),
+    summary: (command ? ownTable : summaryTable)(drills, checks),
     json: { drills: Object.fromEntries(drills.map(({ name, ...drill }) => [name, drill])) },
   };
 }

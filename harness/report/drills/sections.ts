@@ -4,6 +4,7 @@ import type { Checks } from '../assessment.js';
 import type { Block, Section, Table } from '../document.js';
 import { countOf, formatNumber, formatValue } from '../format.js';
 import { checksTable, commandBlock, runFacts } from '../run-blocks.js';
+import { OWN_KEY, ownTable, resultOf } from './own-controller.js';
 import { timings } from './targets.js';
 import { timelineChart, timelineTable } from './timeline.js';
 
@@ -21,7 +22,7 @@ export function summaryTable(drills: DrillResult[], checks: Checks): Table {
     columns: ['Drill', 'Result', 'Lost', 'Duplicated', 'Fenced', 'Unserved', 'Handoff pause', 'Peak memory'],
     rows: drills.map(({ name, lost, duplicated, fenced, unservedSeconds, handoffs, peakBytes }) => [
       { code: name },
-      checks[name]?.ok ? { status: 'OK', tone: 'good' } : { status: 'Failed', tone: 'bad' },
+      resultOf(checks[name]),
       count(lost),
       count(duplicated),
       count(fenced),
@@ -37,10 +38,11 @@ export function drillSections(run: DrillRun, checks: Checks): Section[] {
   const { objects, churn, replicas, key } = scenario;
   const load = `${countOf(objects.count, 'object')}, ${formatNumber(churn.rate)} writes a second, ${countOf(replicas, 'replica')}, ${key} key`;
   const timers = `A lease of ${leaseSeconds} s, with the other timers and the reconnect backoff cut short to match. With the library's defaults, recovery takes longer.`;
+  const isOwn = scenario.controller.command !== undefined;
   const overview: Block[] = [
-    summaryTable(drills, checks),
-    { type: 'paragraph', text: KEY },
-    { type: 'facts', facts: [...runFacts(run), ['Load', load], ['Timers', timers]] },
+    (isOwn ? ownTable : summaryTable)(drills, checks),
+    { type: 'paragraph', text: isOwn ? OWN_KEY : KEY },
+    { type: 'facts', facts: [...runFacts(run), ['Load', load], ['Timers', isOwn ? "The controller's own." : timers]] },
     checksTable(checks),
     commandBlock([run]),
   ];
@@ -64,7 +66,9 @@ function drillBlocks(drill: DrillResult, leaseSeconds: number): Block[] {
     },
     { type: 'list', items: drill.findings.map(({ kind, detail }) => [{ code: kind }, `: ${detail}`]) },
     { type: 'table', columns: ['List budget', 'Most lists at once', 'Recovery'], rows: storms },
-    { type: 'charts', title: `Ownership in ${drill.name}`, charts: [timelineChart(drill)] },
+    ...(drill.own
+      ? []
+      : [{ type: 'charts' as const, title: `Ownership in ${drill.name}`, charts: [timelineChart(drill)] }]),
     timelineTable(drill),
   ];
 }
