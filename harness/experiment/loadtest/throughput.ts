@@ -22,7 +22,7 @@ interface Profile {
 }
 
 const PROFILES = packagePath('loadtests', 'autocannon', 'throughput.json');
-const WARM_UP_SECONDS = 0.5;
+const WARM_UP_SECONDS = 1;
 
 export const openThroughput: OpenGenerator = async (_, run) => {
   const profiles = JSON.parse(await readFile(PROFILES, 'utf8')) as Record<string, Profile>;
