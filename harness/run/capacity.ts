@@ -42,6 +42,8 @@ export type MemoryPoint = z.infer<typeof memory>;
 
 const pair = z.object({ unsharded: point, sharded: point });
 const calibration = z.object({
+  /** As many replicas as in `wide`, with next to nothing to list. */
+  empty: point.shape.relist,
   /** One server takes every write in `slow`, `fast` and `check`. `wide` is paired, as the sweep is. */
   slow: point,
   fast: point,

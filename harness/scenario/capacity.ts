@@ -34,13 +34,14 @@ export function sweepLoads(scenario: Scenario): Load[] {
   return [...new Set(values ?? defaults)].sort((a, b) => a - b).map((value) => ({ ...held, [over]: value }));
 }
 
-/** The model is fitted to the first three. `check` is at least twice as large as each of them, in every way. */
-export function forecastLoads(scenario: Scenario): Record<'slow' | 'fast' | 'wide' | 'check', Load> {
+/** The model is fitted to all but `check`, which is at least twice as large as each of them, in every way. */
+export function forecastLoads(scenario: Scenario): Record<'empty' | 'slow' | 'fast' | 'wide' | 'check', Load> {
   const check = { ...loadOf(scenario), replicas: Math.max(MIN_CHECKED_REPLICAS, scenario.replicas) };
   const part = (divisor: number, replicas: number): Load => ({
     objects: Math.floor(check.objects / divisor),
     rate: check.rate / divisor,
     replicas,
   });
-  return { slow: part(4, 1), fast: part(2, 1), wide: part(2, Math.floor(check.replicas / 2)), check };
+  const wide = part(2, Math.floor(check.replicas / 2));
+  return { empty: { ...wide, objects: 1 }, slow: part(4, 1), fast: part(2, 1), wide, check };
 }

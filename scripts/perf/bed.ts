@@ -1,9 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Side } from '../../harness/cluster/provider.js';
+import { tokenOf } from '../../harness/experiment/loadtest/generator.js';
 import { buildRig } from '../../harness/experiment/rig.js';
 import { onStage, type Stage } from '../../harness/experiment/trial/stage.js';
-import type { Credentials, Endpoint } from '../../harness/kube/endpoint.js';
+import type { Endpoint } from '../../harness/kube/endpoint.js';
 import { packagePath } from '../../harness/process/package.js';
 import type { ManagedProcess } from '../../harness/process/workspace.js';
 import { scenarioSchema } from '../../harness/scenario/schema.js';
@@ -42,7 +43,7 @@ export async function startContender(
 ): Promise<ManagedProcess> {
   const folder = await workspace.folder('job');
   const [caFile, jobFile] = [join(folder, 'ca.pem'), join(folder, 'job.json')];
-  const token = (endpoint.credentials as Credentials).headers?.authorization?.replace('Bearer ', '') ?? '';
+  const token = tokenOf(endpoint);
   const job: Job = { endpoint, server: endpoint.server, caFile, token, ...fields };
   await writeFile(caFile, endpoint.ca ?? '');
   await writeFile(jobFile, JSON.stringify(job));

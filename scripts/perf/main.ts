@@ -1,10 +1,15 @@
 // `npm run perf [group...]`: shardbench against its peers, as ratios measured side by side on one real API server.
 import { informerRows } from './informers.js';
+import { lightWatcherRows } from './light-watchers.js';
 import { formatRow, meetsTarget, type Row } from './row.js';
 import { scriptSignal } from '../script.js';
 import { writerRows } from './writers.js';
 
-const GROUPS: Record<string, (signal: AbortSignal) => Promise<Row[]>> = { writer: writerRows, informer: informerRows };
+const GROUPS: Record<string, (signal: AbortSignal) => Promise<Row[]>> = {
+  writer: writerRows,
+  informer: informerRows,
+  'light-watchers': lightWatcherRows,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 const signal = scriptSignal();

@@ -6,7 +6,7 @@ import { capacityOf, forecastLoads, type Load } from '../../scenario/capacity.js
 import type { StagedArm } from '../trial/stage.js';
 import type { Job } from './job.js';
 import { groupsOf, onSharedPlane, type AtLoad } from '../shared-plane.js';
-import { measurePoint } from './window.js';
+import { listInTurn, measurePoint } from './window.js';
 
 const CALIBRATED_ARMS = { unsharded: 'client-side', sharded: 'server-side' } as const;
 
@@ -25,6 +25,12 @@ export async function calibrate({ rig, run, save }: Job): Promise<void> {
           (await atLoad(load, measurePoint, { only: [kinds.indexOf(kind)] }))[0] as Point;
         const hasUnsharded = kinds.includes('unsharded');
 
+        announce('cost of a list');
+        // The second counts, since the first meets a cold server.
+        for (let round = 0; hasUnsharded && round < 2; round++) {
+          const only = [kinds.indexOf('unsharded')];
+          found.empty = (await atLoad(loads.empty, listInTurn, { only }))[0] as Point['relist'];
+        }
         announce('cost of a write');
         for (const name of hasUnsharded ? (['slow', 'fast'] as const) : []) {
           found[name] = await alone(loads[name], 'unsharded');

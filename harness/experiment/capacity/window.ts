@@ -18,7 +18,14 @@ export async function measurePoint(stage: Stage): Promise<Point[]> {
 
 /** Leaves the stage warm. */
 export async function syncInTurn(stage: Stage): Promise<Point['relist'][]> {
-  const relists = await inTurn(stage, async ({ servers, fleet }) => {
+  const relists = await listInTurn(stage);
+  const { churn, steadySeconds } = stage.rig.scenario;
+  await stage.writer.churn({ ratePerSecond: churn.rate, seconds: Math.min(WARM_UP_SECONDS, steadySeconds) });
+  return relists;
+}
+
+export function listInTurn(stage: Stage): Promise<Point['relist'][]> {
+  return inTurn(stage, async ({ servers, fleet }) => {
     await servers.forceCollection();
     const cpuBefore = await servers.cpuSeconds();
     const listings = await fleet.sync();
@@ -31,9 +38,6 @@ export async function syncInTurn(stage: Stage): Promise<Point['relist'][]> {
       objectsSent: sum(readings.map(({ stats }) => stats.objectsReceived)),
     };
   });
-  const { churn, steadySeconds } = stage.rig.scenario;
-  await stage.writer.churn({ ratePerSecond: churn.rate, seconds: Math.min(WARM_UP_SECONDS, steadySeconds) });
-  return relists;
 }
 
 /** More may happen on the stage before `audit`, which then covers that too. */

@@ -15,7 +15,8 @@ const FORMULAS = `copies       = replicas if unsharded, 1 if sharded
 deliveries   = events per write × rate × copies
 steady CPU   = fixed CPU + CPU per write × rate + CPU per delivery × deliveries
 traffic      = bytes per delivery × deliveries
-storm CPU    = objects × (CPU per object sent × copies + CPU per object looked at × replicas)
+storm CPU    = (CPU per list + CPU per object looked at × objects) × replicas
+               + CPU per object sent × objects × copies
 storm bytes  = objects × bytes per object listed × copies
 memory       = empty replica + memory per object × objects / replicas`;
 
@@ -30,7 +31,6 @@ export function forecastPart(run: CapacityRun): CapacityPart | undefined {
   const { target, checkedAt, trials, costs } = forecast;
   // Both kinds of replica hold the same objects.
   const shown = forecast.projections.filter(({ metric, kind }) => !isMemory(metric) || kind === 'sharded');
-  const missed = shown.filter(({ check }) => !check.withinTolerance);
   const sentences = [savingSentence(forecast), memorySentence(run, forecast)];
   const summary: Table = {
     type: 'table',
@@ -81,15 +81,25 @@ export function forecastPart(run: CapacityRun): CapacityPart | undefined {
       ],
     },
     sentences,
-    caveats:
-      missed.length > 0
-        ? [
-            `The forecast missed its check: ${listOf(missed.map((each) => `${nameOf(each)} by ${formatChange(1 + each.check.error)}`))}.`,
-          ]
-        : [],
+    caveats: caveatsOf(forecast, shown),
     summary,
     json: { forecast },
   };
+}
+
+function caveatsOf({ costs }: Forecast, shown: Projection[]): string[] {
+  const misses = shown.flatMap((each) =>
+    each.check.withinTolerance ? [] : [`${nameOf(each)} by ${formatChange(1 + each.check.error)}`],
+  );
+  const uncompressed = costs.shardedListedBytes.estimate > 2 * costs.unshardedListedBytes.estimate;
+  return [
+    ...(misses.length > 0 ? [`The forecast missed its check: ${listOf(misses)}.`] : []),
+    ...(uncompressed
+      ? [
+          "The measured shards were too small to be compressed, so the forecast of a sharded storm's traffic is too high. Raise objects.count.",
+        ]
+      : []),
+  ];
 }
 
 function savingSentence({ savingFromReplicas, target }: Forecast): string {

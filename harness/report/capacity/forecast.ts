@@ -3,7 +3,7 @@ import type { Calibration, CapacityRun, Point } from '../../run/capacity.js';
 import { capacityOf, type Load } from '../../scenario/capacity.js';
 import { MIN_EFFECT } from '../comparison/effects.js';
 import { listOf } from '../format.js';
-import { mean, meanInterval, type Interval } from '../statistics.js';
+import { mean, meanInterval, ratioInterval, type Interval } from '../statistics.js';
 import { checkAgainst, COSTS, fit, FORECAST_METRICS, KINDS, project } from './model.js';
 import type { ForecastMetric, Kind, Model } from './model.js';
 import { shortfalls } from './strain.js';
@@ -24,7 +24,7 @@ export interface Forecast {
   trials: number;
   costs: Record<keyof Model, Interval>;
   projections: Projection[];
-  /** Null if the trials did not show that a delivery costs anything. */
+  /** Null if some trial did not show that a delivery costs anything. */
   savingFromReplicas: Interval | null;
   /** Null if even an empty replica is over the limit. */
   fewestReplicasInMemoryLimit: number | null;
@@ -71,7 +71,7 @@ export function forecastOf(run: CapacityRun): Forecast | { state: 'withheld'; re
     projections: FORECAST_METRICS.flatMap((metric) =>
       KINDS.map((kind) => projectionOf(calibrations, target, metric, kind)),
     ),
-    savingFromReplicas: savingFrom(costs, rate),
+    savingFromReplicas: savingFrom(models, rate),
     fewestReplicasInMemoryLimit: roomBytes > 0 ? Math.max(1, Math.ceil(storeBytes / roomBytes)) : null,
   };
 }
@@ -96,15 +96,19 @@ function projectionOf(calibrations: Calibration[], target: Load, metric: Forecas
   };
 }
 
-/** The replica count at which the deliveries saved are `MIN_EFFECT` of the unsharded server's CPU. */
-function savingFrom(costs: Forecast['costs'], rate: number): Interval | null {
-  const otherCores = costs.idleCores.estimate + costs.secondsPerWrite.estimate * rate;
-  const replicasAt = (secondsPerDelivery: number): number => {
-    const coresPerReplica = secondsPerDelivery * costs.eventsPerWrite.estimate * rate;
-    return Math.ceil((MIN_EFFECT * (otherCores / coresPerReplica) + 1) / (1 - MIN_EFFECT));
-  };
-  const { estimate, low, high } = costs.secondsPerDelivery;
-  if ((low ?? estimate) <= 0 || otherCores <= 0) return null;
+/**
+ * The replica count at which the deliveries saved are `MIN_EFFECT` of the unsharded server's CPU. It rests on a ratio
+ * within each trial, from which the machine's drift between trials cancels.
+ */
+function savingFrom(models: Model[], rate: number): Interval | null {
+  const otherOverDeliveries = ratioInterval(
+    models.map(({ secondsPerDelivery, eventsPerWrite }) => secondsPerDelivery * eventsPerWrite * rate),
+    models.map(({ idleCores, secondsPerWrite }) => idleCores + secondsPerWrite * rate),
+    true,
+  );
+  if (!otherOverDeliveries) return null;
+  const replicasAt = (ratio: number): number => Math.ceil((MIN_EFFECT * ratio + 1) / (1 - MIN_EFFECT));
+  const { estimate, low, high } = otherOverDeliveries;
   if (low === null) return { estimate: replicasAt(estimate), low, high };
-  return { estimate: replicasAt(estimate), low: replicasAt(high), high: replicasAt(low) };
+  return { estimate: replicasAt(estimate), low: replicasAt(low), high: replicasAt(high) };
 }

@@ -13,6 +13,7 @@ export const COSTS = {
   eventsPerWrite: ['Events per write', 'ratio'],
   unshardedDeliveryBytes: ['Bytes per delivery, unsharded', 'bytes'],
   shardedDeliveryBytes: ['Bytes per delivery, sharded', 'bytes'],
+  secondsPerList: ['API server CPU per list, with its connection and watch', 'seconds'],
   secondsPerObjectSent: ['API server CPU per object that a list sends', 'seconds'],
   secondsPerObjectScanned: ['API server CPU per object that a list looks at', 'seconds'],
   unshardedListedBytes: ['Bytes per object listed, unsharded', 'bytes'],
@@ -33,7 +34,7 @@ export type ForecastMetric = (typeof FORECAST_METRICS)[number];
 export type Figures = Record<ForecastMetric, number>;
 
 /** The point to be checked is kept from it. A cost whose measurement is missing is NaN. */
-export function fit({ slow, fast, wide, memory }: Omit<Calibration, 'check'>): Model {
+export function fit({ empty, slow, fast, wide, memory }: Omit<Calibration, 'check'>): Model {
   const { unsharded, sharded } = wide;
   const slope = (one: Point, other: Point, y: (point: Point) => number, x: (point: Point) => number): number =>
     (y(one) - y(other)) / (x(one) - x(other));
@@ -41,6 +42,9 @@ export function fit({ slow, fast, wide, memory }: Omit<Calibration, 'check'>): M
   const coresForWrites = (point: Point): number => coresOf(point) - secondsPerDelivery * deliveriesOf(point);
   const secondsPerWrite = slope(fast, slow, coresForWrites, rateOf);
   const secondsPerObjectSent = slope(unsharded, sharded, relistCpuOf, ({ relist }) => relist.objectsSent);
+  const { objects, replicas } = sharded.load;
+  const emptyCpuSeconds = empty.cpuSeconds ?? NaN;
+  const scanningCpuSeconds = relistCpuOf(sharded) - emptyCpuSeconds - secondsPerObjectSent * objects;
   const memoryBytesPerObject =
     (memory.fast.settledBytes - memory.slow.settledBytes) / (memory.fast.objects - memory.slow.objects);
   return {
@@ -51,7 +55,9 @@ export function fit({ slow, fast, wide, memory }: Omit<Calibration, 'check'>): M
     unshardedDeliveryBytes: bytesOf(unsharded) / deliveriesOf(unsharded),
     shardedDeliveryBytes: bytesOf(sharded) / deliveriesOf(sharded),
     secondsPerObjectSent,
-    secondsPerObjectScanned: relistCpuOf(unsharded) / unsharded.relist.objectsSent - secondsPerObjectSent,
+    secondsPerList: emptyCpuSeconds / replicas,
+    // It is a small remainder, which noise can take below zero.
+    secondsPerObjectScanned: Math.max(0, scanningCpuSeconds) / (objects * replicas),
     unshardedListedBytes: unsharded.relist.bytes / unsharded.relist.objectsSent,
     shardedListedBytes: sharded.relist.bytes / sharded.relist.objectsSent,
     baseMemoryBytes: memory.fast.settledBytes - memoryBytesPerObject * memory.fast.objects,
@@ -66,7 +72,9 @@ export function project(model: Model, { objects, rate, replicas }: Load, kind: K
   return {
     'apiserver.cpu.steady': model.idleCores + model.secondsPerWrite * rate + model.secondsPerDelivery * deliveries,
     'network.bytes.steady': model[`${kind}DeliveryBytes`] * deliveries,
-    'apiserver.cpu.storm': objects * (model.secondsPerObjectSent * copies + model.secondsPerObjectScanned * replicas),
+    'apiserver.cpu.storm':
+      (model.secondsPerList + model.secondsPerObjectScanned * objects) * replicas +
+      model.secondsPerObjectSent * objects * copies,
     'network.bytes.storm': model[`${kind}ListedBytes`] * objects * copies,
     'informer.memory.settled': model.baseMemoryBytes + (model.memoryBytesPerObject * objects) / replicas,
   };

@@ -39,7 +39,9 @@ export function limitOf(run: Searched, role: Role): RateLimit {
   const broke = probes.find((probe) => brokenObjectives(run, probe).length > 0);
   // The hardest overload shows its cause most clearly.
   const hardest = broke && probes.at(-1);
-  const bottleneck = hardest ? bottleneckOf(hardest, run.host.cores) : null;
+  const bottleneck = hardest
+    ? bottleneckOf(hardest, run.host.cores, capacityOf(run.scenario).limit.writeSeconds)
+    : null;
   return {
     heldRate: held?.load.rate ?? null,
     brokeRate: broke?.load.rate ?? null,

@@ -12,11 +12,13 @@ export interface Bottleneck {
 }
 
 /** What the window failed to carry, if anything. */
-export function shortfalls({ load, steady, values }: Window): string[] {
+export function shortfalls(window: Window): string[] {
+  const { load, steady, values } = window;
   const failed = steady.writes.refused + steady.writes.unknown;
-  const slow = steady.achievedRate + EDGE_WRITES / steady.seconds < load.rate * MIN_SHARE_OF_RATE;
   return [
-    ...(slow ? [`only ${formatNumber(steady.achievedRate)} of ${formatNumber(load.rate)} writes a second`] : []),
+    ...(isSlow(window)
+      ? [`only ${formatNumber(steady.achievedRate)} of ${formatNumber(load.rate)} writes a second`]
+      : []),
     ...(failed > 0 ? [countOf(failed, 'failed write')] : []),
     ...(values['network.bytes.steady'] === undefined ? ['replicas that fell behind'] : []),
   ];
@@ -26,7 +28,11 @@ export function keptUp(window: Window): boolean {
   return shortfalls(window).length === 0;
 }
 
-export function bottleneckOf(window: Window & { etcdShare: number | null }, cores: number): Bottleneck {
+export function bottleneckOf(
+  window: Window & { etcdShare: number | null },
+  cores: number,
+  writeSeconds: number,
+): Bottleneck {
   const { steady, values, busiestReplicaCores, etcdShare } = window;
   const fullReplicaCores = values['controller.cpu.steady'];
   const users: [Bottleneck['part'], number][] = [
@@ -57,7 +63,13 @@ export function bottleneckOf(window: Window & { etcdShare: number | null }, core
   if (steady.writes.refused > 0) {
     return found('API server', crowded, `It refused ${countOf(steady.writes.refused, 'write')}.${crowding}`);
   }
-  if ((etcdShare ?? 0) > 0.5)
+  // Healthy writes spend much of their time in etcd too.
+  const slowWrites = isSlow(window) || (values['write.latency.p99'] ?? 0) > writeSeconds;
+  if (slowWrites && (etcdShare ?? 0) > 0.5)
     return found('etcd', crowded, `Writes spent most of their time waiting for it.${crowding}`);
   return found('API server', crowded, `Writes, events or lists waited in it, and not for etcd.${crowding}`);
+}
+
+function isSlow({ load, steady }: Window): boolean {
+  return steady.achievedRate + EDGE_WRITES / steady.seconds < load.rate * MIN_SHARE_OF_RATE;
 }
