@@ -7,7 +7,7 @@ import type { Effect, EffectOutcome } from './effect-store.js';
 const fencesSchema = z.array(z.object({ territory: territorySchema, generation: z.int() }));
 
 // Fences and the queue's order already keep a deleted object from returning, so only recent deletions are kept.
-const KEPT_DELETIONS = 64;
+const KEPT_DELETIONS = 32;
 
 export class Bucket {
   changed = false;

@@ -4,6 +4,9 @@ import { Writer, type Inventory } from '../../churn/writer.js';
 import { KubeClient } from '../../kube/client.js';
 import type { Endpoint } from '../../kube/endpoint.js';
 
+// A writer that a fault adds keeps its objects changing, without doubling the scenario's load.
+const EXTRA_WRITER_SHARE = 0.2;
+
 /** The writes that run under a drill. No two of its writers share an object. */
 export class Churn implements AsyncDisposable {
   readonly #client: KubeClient;
@@ -22,7 +25,8 @@ export class Churn implements AsyncDisposable {
     const writer = new Writer([this.#client], { workload, inventory, seed: inventory.version + this.#writers.length });
     this.#writers.push(writer);
     await writer.burst('create', createFirst);
-    const running = writer.churn({ ratePerSecond: this.#ratePerSecond }, this.#stop.signal);
+    const ratePerSecond = this.#ratePerSecond * (this.#writers.length > 1 ? EXTRA_WRITER_SHARE : 1);
+    const running = writer.churn({ ratePerSecond }, this.#stop.signal);
     // `finish` reports it.
     running.catch(() => undefined);
     this.#running.push(running);

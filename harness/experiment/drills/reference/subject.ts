@@ -23,7 +23,7 @@ export interface Replica {
   worker: Worker<'controller'>;
 }
 
-const EFFECT_BUCKETS = 8;
+const EFFECT_BUCKETS = 16;
 const LIST_BUDGET = 3;
 
 export class ReferenceSubject implements Subject {
@@ -72,8 +72,8 @@ export class ReferenceSubject implements Subject {
       checkSeconds: leaseSeconds / 2,
       // Always below the number of replicas, so that it binds.
       maxConcurrentLists: Math.min(LIST_BUDGET, rig.scenario.replicas - 1),
-      // Commits that wait together share a write, which keeps a backlog cheap.
-      concurrency: 256,
+      // All replicas then contend for every bucket, and commits that wait together share a write.
+      ...(key === 'namespace' && { concurrency: 32 }),
       effectBuckets: EFFECT_BUCKETS,
     };
   }
