@@ -3,8 +3,9 @@ import { KubeConfig } from '@kubernetes/client-node';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { never, startSeededCluster, writerOver } from '../churn/fixtures/seeded.js';
 import { installController, ACCOUNT } from '../experiment/drills/reference/install.js';
+import { installWidgets, WIDGETS } from '../experiment/preflight/fixtures/objects.js';
 import { KubeClient } from '../kube/client.js';
-import { objectPath, PODS } from '../kube/resource.js';
+import { collectionPath, objectPath, PODS } from '../kube/resource.js';
 import { takeSnapshot } from '../measure/snapshot.js';
 import { equalRange } from '../sharding/ranges.js';
 import { Controller } from './controller.js';
@@ -173,7 +174,7 @@ test('the count and the probes each find a silent watch, and a missed probe heal
   ).controller;
   await expect.poll(() => metric(controller, 'probe_lag_seconds'), patiently).toBeTypeOf('number');
   await expect.poll(() => metric(counted, 'coverage_ratio'), patiently).toBe(1);
-  expect(await metric(controller, 'probes_missed')).toBe(0);
+  expect([await metric(controller, 'probes_missed'), await metric(counted, 'probes_missed')]).toEqual([0, undefined]);
 
   isDeaf = true;
   await (await writerOver([admin])).burst('create', 20);
@@ -185,6 +186,30 @@ test('the count and the probes each find a silent watch, and a missed probe heal
   for (const probe of (await live()).filter(({ namespace }) => namespace === ACCOUNT)) {
     await admin.bytes({ method: 'DELETE', path: objectPath(PODS, probe) });
   }
+});
+
+test('shards a custom resource by namespace, and calls an object deleted when it leaves the label selector', async () => {
+  await installWidgets(admin);
+  const widgets = ['default', 'kube-public', ACCOUNT].flatMap((namespace) =>
+    ['a', 'b'].map((name) => ({ namespace, name })),
+  );
+  for (const { namespace, name } of widgets) {
+    const body = { apiVersion: WIDGETS.apiVersion, kind: WIDGETS.kind, metadata: { name, labels: { in: 'yes' } } };
+    await admin.json({ method: 'POST', path: collectionPath(WIDGETS, namespace), body });
+  }
+  const options = { as: cluster.admin, resource: WIDGETS, key: 'namespace', labelSelector: 'in=yes', pageSize: 2 };
+  const replicas = [0, 1].map(() => start('widgets', options).controller);
+  const recorded = async () => (await storeOf('widgets').effects()).length;
+  await expect.poll(recorded, patiently).toBe(6);
+  await admin.json({
+    method: 'PATCH',
+    path: objectPath(WIDGETS, widgets[0]),
+    body: { metadata: { labels: { in: 'no' } } },
+  });
+  await expect.poll(recorded, patiently).toBe(5);
+  const census = () => replicas.flatMap(({ status }) => status.census ?? []);
+  await expect.poll(census, patiently).toEqual([{ total: 5, held: 5 }]);
+  expect(await Promise.all(replicas.map((each) => metric(each, 'foreign_objects_total')))).toEqual([0, 0]);
 });
 
 test.each([

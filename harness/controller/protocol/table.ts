@@ -21,7 +21,7 @@ export type Grant = z.infer<typeof grantSchema>;
 const layoutSchema = z.object({ generation: generationSchema, ranges: z.array(grantSchema) });
 export type Layout = z.infer<typeof layoutSchema>;
 
-export const tableSchema = layoutSchema.extend({
+const tableSchema = layoutSchema.extend({
   key: z.enum(SHARD_KEYS),
   /** The one replica that edits the table, for as long as its Lease exists. */
   editor: z.string().min(1),
