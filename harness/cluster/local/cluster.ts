@@ -8,6 +8,7 @@ import type { OwnedCluster, OwnedControlPlane } from '../owned.js';
 import type { Preparation } from '../provider.js';
 import { sideOf } from '../side.js';
 import { STANDING_FLAGS, type LocalApiServer, type LocalServerSpec } from './api-server.js';
+import { compactFirstRevisions } from './etcd.js';
 import { createSecrets } from './secrets.js';
 import { Servers } from './servers.js';
 import type { Setup } from './setup.js';
@@ -40,6 +41,9 @@ export class LocalCluster implements OwnedCluster {
     await using servers = await Servers.start(setup, seedDirectory, [{ gate: false }], signal);
     const [{ endpoint }] = servers.apiServers as [LocalApiServer];
     try {
+      if (apiServerFlags.some((flag) => /^--watch[-_]cache/.test(flag))) {
+        await compactFirstRevisions(servers.etcd, setup.secrets, signal);
+      }
       this.#prepared = {
         setup,
         seedDirectory,

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
+import { KubeClient } from '../../kube/client.js';
 import type { ManagedProcess } from '../../process/workspace.js';
 import { retryUntil } from '../readiness.js';
 import { freePort } from './ports.js';
-import { LOOPBACK } from './secrets.js';
+import { LOOPBACK, type Secrets } from './secrets.js';
 import type { Setup } from './setup.js';
 
 export interface Etcd {
@@ -12,6 +14,8 @@ export interface Etcd {
 }
 
 const QUOTA_BYTES = 64 * 2 ** 30;
+// A watch from resource version 1 starts at revision 2.
+const FIRST_KEPT_REVISION = 3;
 
 export async function spawnEtcd({ workspace, binaries, secrets }: Setup, dataDirectory: string): Promise<Etcd> {
   const port = await freePort();
@@ -53,4 +57,12 @@ export async function waitUntilListening({ port }: Etcd, signal: AbortSignal): P
     },
     signal,
   );
+}
+
+/** Without this, a server that has no watch cache answers a watch from version 1 with all of history, and not a 410. */
+export async function compactFirstRevisions({ port }: Etcd, { ca, files }: Secrets, signal: AbortSignal): Promise<void> {
+  const credentials = { cert: await readFile(files.cert, 'utf8'), key: await readFile(files.key, 'utf8') };
+  await using client = new KubeClient({ server: `https://${LOOPBACK}:${port}`, ca, credentials });
+  const body = { revision: FIRST_KEPT_REVISION, physical: true };
+  await client.bytes({ method: 'POST', path: '/v3/kv/compaction', body, signal });
 }
