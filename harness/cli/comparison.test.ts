@@ -60,11 +60,12 @@ test('`sharded` follows the saved baseline, and refuses to differ from it', asyn
   expect(refused.stderr).toContain('wire.gzip: true against false');
   expect(readdirSync(cli.out)).toHaveLength(1);
 
-  const { report } = await cli.run(['sharded']);
+  const { report, stderr } = await cli.run(['sharded']);
   expect(failed(report)).toEqual([]);
   expect(ratioOf(report, 'network.bytes.steady')).toBeCloseTo(1, 1);
   const { savedBaseline, scenario } = JSON.parse(cli.newest('run.json'));
   expect([savedBaseline.id, scenario.objects.count]).toEqual([readdirSync(cli.out).sort()[0], 120]);
+  expect(stderr).toContain(`Following ${savedBaseline.id}`);
 });
 
 test('1.36 without its watch cache acknowledges the list and ignores the selector on the watch: invalid', async () => {
@@ -78,6 +79,17 @@ test('1.36 without its watch cache acknowledges the list and ignores the selecto
   });
   expect(Object.values(report.metrics).filter((metric) => metric.ratio !== null)).toEqual([]);
   expect(JSON.parse(cli.newest('run.json')).trials).toHaveLength(1);
+});
+
+test('1.37 without its watch cache filters, and its storm is forced by a real 410', async () => {
+  const { report } = await sandbox().run(['bench'], { ...TINY, 'cluster.apiServerFlags': ['--watch-cache=false'] });
+  expect(failed(report)).toEqual([]);
+  expect(report.checks['storm-forced'].ok).toBe(true);
+});
+
+test('a run that cannot start exits 5, and its headline says so', async () => {
+  const { exitCode, stderr } = await sandbox().run(['bench'], { ...TINY, 'cluster.apiServerFlags': ['--no-such-flag'] });
+  expect([exitCode, stderr]).toEqual([5, expect.stringMatching(/^COULD NOT RUN: /m)]);
 });
 
 test('a rate that the machine cannot hold is invalid, and names the bottleneck', async () => {

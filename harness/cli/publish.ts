@@ -21,17 +21,20 @@ export async function runAndPublish(
     return await experiment({ out: flags.out, command: args, progress, signal });
   };
   const { run, folder } = await perform();
-  const outcome = await publishReport(buildReport([run]), folder, flags, [join(folder, RUN_FILE)]);
   const { state } = run.ending;
-  return state === 'interrupted' || state === 'could-not-run' ? state : outcome;
+  const cutShort = state === 'interrupted' || state === 'could-not-run' ? state : undefined;
+  return publishReport(buildReport([run]), folder, flags, { earlierPaths: [join(folder, RUN_FILE)], cutShort });
 }
 
-/** Writes the report's three files, and prints its summary with their paths after `earlierPaths`. */
+/**
+ * Writes the report's three files, and prints its summary with their paths after `earlierPaths`. `cutShort` takes the
+ * verdict's place in the headline and the exit code.
+ */
 export async function publishReport(
   report: Report,
   folder: string,
   { json }: Pick<OutputFlags, 'json'>,
-  earlierPaths: string[] = [],
+  { earlierPaths = [], cutShort }: { earlierPaths?: string[]; cutShort?: Outcome | undefined } = {},
 ): Promise<Outcome> {
   const files = {
     'report.json': `${JSON.stringify(report.json, null, 2)}\n`,
@@ -41,7 +44,8 @@ export async function publishReport(
   for (const [name, text] of Object.entries(files)) await replaceFile(join(folder, name), text);
 
   const paths = [...earlierPaths, ...Object.keys(files).map((name) => join(folder, name))];
-  (json ? console.error : console.log)(`\n${renderSummary(report).trimEnd()}\n\n${paths.join('\n')}`);
+  const summary = renderSummary(report, cutShort?.replaceAll('-', ' '));
+  (json ? console.error : console.log)(`\n${summary.trimEnd()}\n\n${paths.join('\n')}`);
   if (json) process.stdout.write(files['report.json']);
-  return report.json.verdict ?? 'pass';
+  return cutShort ?? report.json.verdict ?? 'pass';
 }

@@ -1,10 +1,10 @@
 import { plainText, type Table } from './document.js';
 import type { Report } from './report.js';
 
-/** The verdict, its reasons and a short table, as plain text for a terminal. */
-export function renderSummary({ json, summaries }: Report): string {
+/** The verdict or another headline, the reasons and a short table, as plain text for a terminal. */
+export function renderSummary({ json, summaries }: Report, headline: string = json.verdict ?? 'no verdict'): string {
   const lines = [
-    `${json.verdict?.toUpperCase() ?? 'NO VERDICT'}: ${json.title}`,
+    `${headline.toUpperCase()}: ${json.title}`,
     ...[...json.reasons, ...json.caveats].map((sentence) => `  ${sentence}`),
     ...summaries.flatMap((table) => ['', ...aligned(table)]),
   ];

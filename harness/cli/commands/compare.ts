@@ -26,6 +26,8 @@ export async function compareCommand(
       ? await resumeScenario(savedBaseline.scenario, set)
       : await loadScenario(source, set);
   if (command === 'sharded' && !savedBaseline) console.error(`No baseline is saved in ${out}, so this is a \`bench\`.`);
+  // A later baseline may have been passed over, and with it the scenario that the user has in mind.
+  if (savedBaseline) console.error(`Following ${savedBaseline.id}, the newest baseline that finished and was valid.`);
 
   const { compare, estimateComparison } = await experiments();
   const request = {
