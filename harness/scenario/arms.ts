@@ -10,14 +10,13 @@ export interface Arm {
   replicated: boolean;
   /** Who drops the objects outside a replica's range. */
   filtering: 'server' | 'client';
-  standsFor: string;
 }
 
 export const ARMS: Record<ArmName, Arm> = {
-  single: { gate: false, replicated: false, filtering: 'client', standsFor: 'a leader-elected controller' },
-  'client-side': { gate: false, replicated: true, filtering: 'client', standsFor: 'replicas that filter locally' },
-  'gate-only': { gate: true, replicated: true, filtering: 'client', standsFor: 'the cost of the gate alone' },
-  'server-side': { gate: true, replicated: true, filtering: 'server', standsFor: 'the rollout' },
+  single: { gate: false, replicated: false, filtering: 'client' },
+  'client-side': { gate: false, replicated: true, filtering: 'client' },
+  'gate-only': { gate: true, replicated: true, filtering: 'client' },
+  'server-side': { gate: true, replicated: true, filtering: 'server' },
 };
 
 export function replicaCount(arm: ArmName, replicas: number): number {

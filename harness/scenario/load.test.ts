@@ -83,6 +83,7 @@ describe('bad input', () => {
     ['objects: {namespaces: [a, 7]}', 'objects.namespaces[1] is 7, but must be text'],
     ['objects: {namespaces: [a, b, a]}', 'objects.namespaces[2] repeats "a"'],
     ['churn: {mix: {update: 0}}', 'churn.mix sums to zero'],
+    ['{objects: {count: 600}, churn: {mix: {update: 1, delete: 1}}}', 'would leave no object after 6 s'],
     [
       'limits:\n  apiserver.cpu.stedy: {max: 1}',
       'load.yaml:2: limits.apiserver.cpu.stedy is not a metric. Did you mean limits.apiserver.cpu.steady?',

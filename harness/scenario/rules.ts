@@ -13,6 +13,9 @@ const RESERVED_FLAGS = new Set([
   ...['etcd-servers', 'etcd-servers-overrides', 'etcd-cafile', 'etcd-certfile', 'etcd-keyfile'],
 ]);
 
+// About the least that a trial's warm-up, restart and storm take.
+const CHURN_SECONDS_BESIDE_STEADY = 3;
+
 export function brokenRules(scenario: Scenario): Problem[] {
   const rules = [
     namespaceProblems,
@@ -51,9 +54,18 @@ function* namespaceProblems({ objects: { namespaces } }: Scenario): Iterable<Pro
   }
 }
 
-function* mixProblems({ churn: { mix } }: Scenario): Iterable<Problem> {
-  if (mix.update + mix.create + mix.delete === 0) {
+function* mixProblems({ objects, churn: { mix, rate, hot }, steadySeconds }: Scenario): Iterable<Problem> {
+  const totalWeight = mix.update + mix.create + mix.delete;
+  if (totalWeight === 0) {
     yield problem(['churn', 'mix'], 'sums to zero. Give update, create or delete a weight above 0.');
+  } else if (mix.delete > mix.create) {
+    const lastsSeconds = (objects.count - (hot?.objects ?? 0)) / ((rate * (mix.delete - mix.create)) / totalWeight);
+    if (lastsSeconds > steadySeconds + CHURN_SECONDS_BESIDE_STEADY) return;
+    yield problem(
+      ['churn', 'mix'],
+      `deletes more than it creates, and would leave no object after ${Number(lastsSeconds.toPrecision(2))} s, before a ` +
+        'trial ends. Raise objects.count or churn.mix.create, or lower churn.rate.',
+    );
   }
 }
 
