@@ -118,7 +118,9 @@ export class Writer {
       failure = error;
       const refused = error instanceof ApiError && error.code < 500;
       this.#ledger.fail(pending, refused ? 'refused' : 'unknown');
-      this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${messageOf(error)}`;
+      // Later lines can hold a diff of the object, which must stay out of results.
+      const [reason = ''] = messageOf(error).split('\n');
+      this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${reason}`;
       survivor = refused && type !== 'create' ? member : undefined;
     }
     pending.write.finishedMs = nowMs();

@@ -50,6 +50,11 @@ describe('the verdict', () => {
     expect(answers.worth.sentences).toContain('What rose: steady API server CPU by 20%.');
   });
 
+  test('names a rise in a count of faults, which has no ratio', () => {
+    const { answers } = jsonOf(withCandidate(healthy, ({ values }) => (values['apiserver.rejected'] = 40)));
+    expect(answers.worth.sentences).toContain('What rose: requests refused with 429 by 40 a trial.');
+  });
+
   test('is inconclusive when the interval holds the limit, and says how many trials would settle it', () => {
     const noisy = scaled(healthy, CPU, [0.95, 1.15, 1, 1.12, 0.97, 1.1]);
     expect(jsonOf(noisy).verdict).toBe('inconclusive');
@@ -160,6 +165,7 @@ describe('an invalid run', () => {
       ({ steady }) => ((steady.achievedRate = 150), (steady.otherCores.etcd = 1.2)),
     ],
     ['equal-work', /200 writes a second and the candidate 230/, ({ steady }) => (steady.achievedRate = 230)],
+    ['equal-work', /100 writes a second accepted .* candidate 91/, ({ steady }) => (steady.writes.acknowledged = 546)],
     ['equal-work', /5,000 objects and the candidate 4,000/, ({ audit }) => (audit.liveObjects = 4000)],
     ['equal-work', /replica 2 .* had stalled/, ({ replicas }) => (replicas[2]!.steadyEvents = 0)],
     ['no-unplanned-restart', /restarted/, ({ servers }) => (servers[0]!.restarted = true)],
@@ -175,6 +181,15 @@ describe('an invalid run', () => {
     const { verdict, checks } = jsonOf(withCandidate(healthy, (arm, index) => index === 4 && plant(arm)));
     expect(verdict).toBe('invalid');
     expect(checks[check]).toEqual({ ok: false, detail: expect.stringMatching(detail) });
+  });
+
+  test('quotes the first failure when only the second twin refused writes', () => {
+    const run = structuredClone(healthy);
+    const { baseline, candidate } = run.trials[0]!;
+    baseline!.steady.achievedRate = candidate!.steady.achievedRate = 150;
+    Object.assign(candidate!.steady.writes, { acknowledged: 300, refused: 300 });
+    candidate!.steady.firstFailure = 'A request to update a Pod failed: HTTP 422: no';
+    expect(jsonOf(run).checks['rate-achieved']!.detail).toMatch(/refused 300 writes\. A request .* HTTP 422: no$/);
   });
 
   test('claims no saving anywhere', () => {
@@ -223,7 +238,7 @@ describe('separate runs', () => {
   test('total their storms over windows of one length', () => {
     const brief = withCandidate(after, ({ storm, values }) => {
       storm.windowSeconds -= 1;
-      values['network.bytes.storm']! -= values['network.bytes.steady']!;
+      values['network.bytes.storm']! -= values['network.bytes.steady']! / 2;
     });
     expect(jsonOf(before, brief).metrics!['network.bytes.storm'].ratio!.estimate).toBeCloseTo(0.25, 3);
   });
@@ -236,9 +251,10 @@ describe('separate runs', () => {
     expect(jsonOf(after, before).metrics).toEqual(jsonOf(before, after).metrics);
   });
 
-  test("never set a twin's CPU against a lone server's", () => {
+  test("never set a twin's CPU or storm against a lone server's", () => {
     const { metrics, verdict } = jsonOf({ ...before, layout: 'turns' }, scaled(after, CPU, 0.5));
     expect(metrics![CPU].ratio).toBeNull();
+    expect(metrics!['network.bytes.storm'].ratio).toBeNull();
     expect(verdict).toBe('inconclusive');
   });
 

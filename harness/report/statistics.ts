@@ -1,12 +1,9 @@
 // 95% Student's t intervals, with one trial as one sample.
 import tQuantile from '@stdlib/stats-base-dists-t-quantile';
+import { sum } from '../measure/samples.js';
 
 /** One sample has no spread, and so no `low` or `high`. */
 export type Interval = { estimate: number; low: number; high: number } | { estimate: number; low: null; high: null };
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
 
 export function mean(values: readonly number[]): number {
   return sum(values) / values.length;

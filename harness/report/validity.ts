@@ -1,4 +1,5 @@
 // Whether a run measured what it claims to. Lost objects are not in question here: they fail a run that is valid.
+import { sum } from '../measure/samples.js';
 import type { ComparisonRun } from '../run/comparison.js';
 import type { Ending } from '../run/envelope.js';
 import { ARMS } from '../scenario/arms.js';
@@ -6,7 +7,6 @@ import { checkOf, type Check, type Checks } from './assessment.js';
 import { countOf, formatNumber } from './format.js';
 import { observations, type Observation } from './comparison/observations.js';
 import { rateAchieved } from './comparison/rate-check.js';
-import { sum } from './statistics.js';
 import { equalWork } from './comparison/work-check.js';
 
 /** Judges the trials so far, so it may be called while the run goes on. A check with no evidence yet is left out. */

@@ -27,6 +27,7 @@ const steady = z.object({
   allocatedBytes: z.number().nullable(),
   /** CPU added to the window's for garbage that it made and did not collect. */
   uncollectedCpuSeconds: z.number().default(0),
+  firstFailure: z.string().optional(),
   /** What else used the machine in the window, in cores. */
   otherCores: z.object({ etcd: z.number().nullable(), writers: z.number(), coordinator: z.number() }),
 });

@@ -1,10 +1,10 @@
+import { sum } from '../../measure/samples.js';
 import type { CapacityRun, Window } from '../../run/capacity.js';
 import { checkOf, failures, type Assessment, type Checks } from '../assessment.js';
 import { losses } from '../comparison/coverage.js';
 import type { Section } from '../document.js';
 import { countOf } from '../format.js';
 import { checksTable, commandBlock, onCluster, runFacts } from '../run-blocks.js';
-import { sum } from '../statistics.js';
 import { endingChecks } from '../validity.js';
 import { forecastPart } from './forecast-part.js';
 import { pointsOf } from './forecast.js';

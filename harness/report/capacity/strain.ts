@@ -1,8 +1,8 @@
 // Whether a window carried its load, and if not, what gave way.
+import { sum } from '../../measure/samples.js';
 import type { Window } from '../../run/capacity.js';
 import { BUSY_SHARE, EDGE_WRITES, MIN_SHARE_OF_RATE } from '../comparison/rate-check.js';
 import { countOf, formatNumber, listOf } from '../format.js';
-import { sum } from '../statistics.js';
 
 export interface Bottleneck {
   part: 'API server' | 'etcd' | 'replicas' | 'generator';

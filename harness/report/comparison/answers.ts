@@ -1,7 +1,7 @@
+import { sum } from '../../measure/samples.js';
 import { ARMS } from '../../scenario/arms.js';
 import { failures, type Answer, type Assessment } from '../assessment.js';
 import { countOf, formatDuration, listOf } from '../format.js';
-import { sum } from '../statistics.js';
 import { labelOf } from './effects.js';
 import type { Findings } from './findings.js';
 import type { Judgement } from './judgement.js';

@@ -1,7 +1,7 @@
+import { sum } from '../../measure/samples.js';
 import type { Audit, ComparisonRun } from '../../run/comparison.js';
 import { checkOf, type Checks } from '../assessment.js';
 import { countOf, formatNumber } from '../format.js';
-import { sum } from '../statistics.js';
 import { observations } from './observations.js';
 
 type Finding = Audit['findings'][number];

@@ -4,8 +4,8 @@ import type { Comparison, Side } from './sides.js';
 
 /** A machine's speed drifts by this factor between runs, and no interval within a run can see it. */
 export const DRIFT_FACTOR = 1.5;
-/** A twin takes half of the writes, so these say nothing against a lone server's. */
-const LAYOUT_BOUND: MetricName[] = ['apiserver.cpu.steady', 'apiserver.cpu.storm', 'storm.peak.cpu'];
+/** A twin takes half of the writes, and its restart and storm see no others, so these say nothing against a lone server's. */
+const LAYOUT_BOUND = METRIC_NAMES.filter((name) => /^(apiserver\.cpu|restart)\.|storm/.test(name));
 
 export interface Sample {
   mean: number;

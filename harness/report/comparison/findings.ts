@@ -6,14 +6,13 @@ import { overrideScenario } from '../../scenario/load.js';
 import { scenarioSchema, type Scenario } from '../../scenario/schema.js';
 import { failures, mergeChecks, worstVerdict, type Checks } from '../assessment.js';
 import { countOf } from '../format.js';
+import { FEWEST_TRIALS } from '../paired.js';
 import { validityChecks } from '../validity.js';
 import { coverageChecks } from './coverage.js';
 import { figuresOf, type Figures } from './figures.js';
 import { judge, reasonOf, type Judgement } from './judgement.js';
 import { conductChecks } from './own-controller.js';
 import { comparisonOf, finishedTrials, type Comparison } from './sides.js';
-
-const FEWEST_TRIALS_FOR_APPROVAL = 5;
 
 export interface Findings extends Comparison {
   verdict: Verdict | null;
@@ -60,7 +59,7 @@ export function findingsOf(comparison: Comparison, overrides: string[]): Finding
     figures,
     judgements,
     trials,
-    exploratory: trials < FEWEST_TRIALS_FOR_APPROVAL,
+    exploratory: trials < FEWEST_TRIALS,
     judged,
   };
 }

@@ -1,11 +1,11 @@
 // What a report says of the user's own controller, beyond the metrics that any controller has.
+import { sum } from '../../measure/samples.js';
 import type { ComparisonRun } from '../../run/comparison.js';
 import { totalTraffic, type ConductFinding, type OwnEvidence, type ResourceTraffic } from '../../run/own-controller.js';
 import { ARMS } from '../../scenario/arms.js';
 import { mergeChecks, type Checks } from '../assessment.js';
 import type { Section } from '../document.js';
 import { formatNumber, formatValue } from '../format.js';
-import { sum } from '../statistics.js';
 import { endingChecks } from '../validity.js';
 import type { Comparison } from './sides.js';
 

@@ -1,8 +1,8 @@
+import { sum } from '../../measure/samples.js';
 import type { ArmTrial, ComparisonRun } from '../../run/comparison.js';
 import { checkOf, type Check } from '../assessment.js';
 import { countOf, formatNumber, formatValue, listOf } from '../format.js';
 import { observations } from './observations.js';
-import { sum } from '../statistics.js';
 
 export const MIN_SHARE_OF_RATE = 0.95;
 /** A write or two may fall on either side of a window's edge, which matters at low rates. */
@@ -17,21 +17,34 @@ export function rateAchieved(run: ComparisonRun): Check {
       ({ steady }) => steady.achievedRate + EDGE_WRITES / steady.seconds < rate * MIN_SHARE_OF_RATE,
     );
     if (!slow) return [];
-    const cause = bottleneck(slow, run.layout === 'twins' ? arms : [slow], run.host.cores);
+    const together = run.layout === 'twins' ? arms : [slow];
+    const cause =
+      failedWrites(together) ??
+      `${bottleneck(slow, together, run.host.cores)}. Lower churn.rate, or use a bigger machine.`;
     return [
       `Trial ${index + 1} reached ${formatNumber(slow.steady.achievedRate)} of ${formatNumber(rate)} writes a second. ` +
-        `The bottleneck was ${cause}. Lower churn.rate, or use a bigger machine.`,
+        `The bottleneck was ${cause}`,
     ];
   });
   const lowest = Math.min(...observations(run).map(({ steady }) => steady.achievedRate));
   return checkOf(faults, `At least ${formatNumber(lowest)} of ${formatNumber(rate)} writes a second in every trial.`);
 }
 
+function failedWrites(together: ArmTrial[]): string | undefined {
+  const total = (count: keyof ArmTrial['steady']['writes']): number =>
+    sum(together.map(({ steady }) => steady.writes[count]));
+  const [refused, unknown] = [total('refused'), total('unknown')];
+  if (refused + unknown <= total('planned') * (1 - MIN_SHARE_OF_RATE)) return undefined;
+  const failures = [
+    ...(refused > 0 ? [`refused ${countOf(refused, 'write')}`] : []),
+    ...(unknown > 0 ? [`failed or never answered ${countOf(unknown, 'write')}`] : []),
+  ];
+  const first = together.find(({ steady }) => steady.firstFailure)?.steady.firstFailure;
+  return `the API server, which ${listOf(failures)}.${first ? ` ${first}` : ''}`;
+}
+
 /** `together` are the arms that shared the machine during the window. */
 function bottleneck({ steady, values }: ArmTrial, together: ArmTrial[], cores: number): string {
-  const { planned, refused } = steady.writes;
-  if (refused > planned * (1 - MIN_SHARE_OF_RATE)) return `the API server, which refused ${countOf(refused, 'write')}`;
-
   const users = Object.entries({
     'the API servers': sum(together.map((arm) => arm.values['apiserver.cpu.steady'] ?? 0)),
     'the replicas': sum(together.map((arm) => arm.values['controller.cpu.steady'] ?? 0)),

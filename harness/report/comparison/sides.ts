@@ -6,10 +6,11 @@ import type { MetricName } from '../../scenario/metrics.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { differencesBetween } from '../matching.js';
 
-const STORM_TOTALS: [total: MetricName, steadyRate: MetricName][] = [
-  ['apiserver.cpu.storm', 'apiserver.cpu.steady'],
-  ['controller.cpu.storm', 'controller.cpu.steady'],
-  ['network.bytes.storm', 'network.bytes.steady'],
+// In its storm a twin keeps its own writes, so its replicas get half of their steady events.
+const STORM_TOTALS: [total: MetricName, steadyRate: MetricName, shareOnTwins: number][] = [
+  ['apiserver.cpu.storm', 'apiserver.cpu.steady', 1],
+  ['controller.cpu.storm', 'controller.cpu.steady', 0.5],
+  ['network.bytes.storm', 'network.bytes.steady', 0.5],
 ];
 
 export interface Side {
@@ -60,15 +61,16 @@ function sideOf(run: ComparisonRun, role: Role): Omit<Side, 'label'> {
 /** Churn goes on during a storm, so the run with the shorter window would seem to have saved the difference. */
 function overEqualStorms(sides: Omit<Side, 'label'>[]): Omit<Side, 'label'>[] {
   const longest = Math.max(...sides.flatMap(({ trials }) => trials.map(({ storm }) => storm.windowSeconds)));
-  const extended = (trial: ArmTrial): ArmTrial => {
-    const totals = STORM_TOTALS.map(([total, rate]): [MetricName, number | undefined] => {
+  const extended = (trial: ArmTrial, { layout }: ComparisonRun): ArmTrial => {
+    const totals = STORM_TOTALS.map(([total, rate, shareOnTwins]): [MetricName, number | undefined] => {
       const [soFar, perSecond] = [trial.values[total], trial.values[rate]];
       const known = soFar !== undefined && perSecond !== undefined;
-      return [total, known ? soFar + perSecond * (longest - trial.storm.windowSeconds) : undefined];
+      const share = layout === 'twins' ? shareOnTwins : 1;
+      return [total, known ? soFar + perSecond * share * (longest - trial.storm.windowSeconds) : undefined];
     });
     return { ...trial, values: { ...trial.values, ...Object.fromEntries(totals) } };
   };
-  return sides.map((side) => ({ ...side, trials: side.trials.map(extended) }));
+  return sides.map((side) => ({ ...side, trials: side.trials.map((trial) => extended(trial, side.run)) }));
 }
 
 function assemble(runs: ComparisonRun[], run: ComparisonRun, unlabelled: Omit<Side, 'label'>[]): Comparison {

@@ -1,8 +1,9 @@
+import { sum } from '../../measure/samples.js';
 import { METRIC_NAMES, type MetricName } from '../../scenario/metrics.js';
 import type { Block, Section, Table, Text } from '../document.js';
 import { capitalised, formatNumber, formatRange, formatValue, listOf } from '../format.js';
 import { checksTable, commandBlock, verdictStatus } from '../run-blocks.js';
-import { mean, sum } from '../statistics.js';
+import { mean } from '../statistics.js';
 import { losses } from './coverage.js';
 import { effectOf, formatComparison, labelOf } from './effects.js';
 import type { Findings } from './findings.js';

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
+import { sum } from '../../measure/samples.js';
 import { ARMS, replicaCount } from '../../scenario/arms.js';
 import type { Scenario } from '../../scenario/schema.js';
 import type { Block, Section, Text } from '../document.js';
 import { capitalised, countOf, formatDate, formatDuration, formatNumber, formatValue } from '../format.js';
 import { runFacts, verdictStatus } from '../run-blocks.js';
-import { sum } from '../statistics.js';
 import type { Findings } from './findings.js';
 import { departuresFromDefaults } from './limit-changes.js';
 

@@ -1,11 +1,11 @@
 // Fewer bytes are a saving only if both arms had the same work, and every replica kept up with it.
+import { sum } from '../../measure/samples.js';
 import type { ArmTrial, ComparisonRun } from '../../run/comparison.js';
 import { ARMS } from '../../scenario/arms.js';
 import { checkOf, type Check } from '../assessment.js';
 import { countOf, formatNumber } from '../format.js';
 import { observations, type Observation } from './observations.js';
 import { EDGE_WRITES } from './rate-check.js';
-import { sum } from '../statistics.js';
 
 const MAX_DISAGREEMENT = 0.05;
 const MIN_SHARE_OF_EVENTS = 0.9;
@@ -26,9 +26,14 @@ export function equalWork(run: ComparisonRun): Check {
 function disagreements(baseline: ArmTrial, candidate: ArmTrial): string[] {
   const amounts: [what: string, read: (arm: ArmTrial) => number, slack: number][] = [
     ['writes a second', ({ steady }) => steady.achievedRate, (2 * EDGE_WRITES) / baseline.steady.seconds],
+    // Twins share one achieved rate, and a server that fails its own writes spends little CPU on them.
+    [
+      'writes a second accepted by its own servers',
+      ({ steady }) => steady.writes.acknowledged / steady.seconds,
+      (2 * EDGE_WRITES) / baseline.steady.seconds,
+    ],
     // Arms that take turns churn for different lengths of time, which an uneven mix turns into different counts.
     ['objects', ({ audit }) => audit.liveObjects, writesBetween(baseline, candidate)],
-    ['seconds of storm', ({ storm }) => storm.windowSeconds, 0.1],
   ];
   return amounts.flatMap(([what, read, slack]) => {
     const [a, b] = [read(baseline), read(candidate)];

@@ -1,6 +1,6 @@
-import { METRIC_NAMES, type MetricName } from '../../scenario/metrics.js';
+import { METRIC_NAMES, METRICS, type MetricName } from '../../scenario/metrics.js';
 import type { Answer } from '../assessment.js';
-import { capitalised, formatChange, formatRange, formatSizeOfChange, listOf } from '../format.js';
+import { capitalised, formatChange, formatRange, formatSizeOfChange, formatValue, listOf } from '../format.js';
 import { effectOf, formatMillicores, HEADLINES, labelOf, MIN_EFFECT, type Effect } from './effects.js';
 import type { Findings } from './findings.js';
 
@@ -28,8 +28,9 @@ export function worthAnswer(findings: Findings): Answer {
   const fell = showing('fell', HEADLINES.keys());
   // A cost is named whichever metric it is in.
   const rose = showing('rose', METRIC_NAMES);
-  const changes = (names: MetricName[]): string =>
-    listOf(names.map((name) => `${labelOf(name)} by ${formatSizeOfChange(figures[name].ratio?.estimate ?? 1)}`));
+  const changes = (names: MetricName[]): string[] =>
+    names.map((name) => `${labelOf(name)} by ${formatSizeOfChange(figures[name].ratio?.estimate ?? 1)}`);
+  const rises = [...changes(rose), ...risenCounts(findings)];
   const others = (effect: Effect): string =>
     listOf(
       showing(effect, HEADLINES.keys()).flatMap((name) => {
@@ -39,8 +40,8 @@ export function worthAnswer(findings: Findings): Answer {
     );
   const about = (opening: string, subjects: string): string[] => (subjects ? [`${opening} ${subjects}.`] : []);
   const sentences = [
-    ...about('What fell:', changes(fell)),
-    ...(rose.length > 0 ? about('What rose:', changes(rose)) : ['Nothing was shown to rise.']),
+    ...about('What fell:', listOf(changes(fell))),
+    ...(rises.length > 0 ? about('What rose:', listOf(rises)) : ['Nothing was shown to rise.']),
     steadyCpu(findings),
     ...about('No measurable change in', others('level')),
     ...about('Only a slight change in', others('slight')),
@@ -48,6 +49,16 @@ export function worthAnswer(findings: Findings): Answer {
     `Ranges are 95% intervals. A change counts as a rise or a fall from ${MIN_EFFECT * 100}%.`,
   ];
   return { ...headline(findings, fell, rose), sentences };
+}
+
+/** Counts of faults have no ratio, since they are normally zero. */
+function risenCounts({ figures }: Findings): string[] {
+  return METRIC_NAMES.flatMap((name) => {
+    const { difference, unit } = figures[name];
+    const isFault = METRICS[name].comparison === 'difference' && name !== 'coverage';
+    if (!isFault || !difference || (difference.low ?? 0) <= 0) return [];
+    return `${labelOf(name)} by ${formatValue(difference.estimate, unit)} a trial`;
+  });
 }
 
 function headline(

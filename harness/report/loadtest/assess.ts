@@ -1,3 +1,4 @@
+import { sum } from '../../measure/samples.js';
 import type { Batch, LoadtestRun } from '../../run/loadtest.js';
 import { ROLES } from '../../scenario/arms.js';
 import { loadtestSchema, MIN_P99_SAMPLES } from '../../scenario/loadtest-schema.js';
@@ -8,7 +9,6 @@ import { countOf, formatNumber, formatValue } from '../format.js';
 import { armLabel } from '../load-wording.js';
 import { FEWEST_TRIALS } from '../paired.js';
 import { checksTable, commandBlock, onCluster, runFacts } from '../run-blocks.js';
-import { sum } from '../statistics.js';
 import { endingChecks } from '../validity.js';
 import { resultsOf } from './results.js';
 
