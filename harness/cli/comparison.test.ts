@@ -88,7 +88,10 @@ test('1.37 without its watch cache filters, and its storm is forced by a real 41
 });
 
 test('a run that cannot start exits 5, and its headline says so', async () => {
-  const { exitCode, stderr } = await sandbox().run(['bench'], { ...TINY, 'cluster.apiServerFlags': ['--no-such-flag'] });
+  const { exitCode, stderr } = await sandbox().run(['bench'], {
+    ...TINY,
+    'cluster.apiServerFlags': ['--no-such-flag'],
+  });
   expect([exitCode, stderr]).toEqual([5, expect.stringMatching(/^COULD NOT RUN: /m)]);
 });
 

@@ -60,7 +60,11 @@ export async function waitUntilListening({ port }: Etcd, signal: AbortSignal): P
 }
 
 /** Without this, a server that has no watch cache answers a watch from version 1 with all of history, and not a 410. */
-export async function compactFirstRevisions({ port }: Etcd, { ca, files }: Secrets, signal: AbortSignal): Promise<void> {
+export async function compactFirstRevisions(
+  { port }: Etcd,
+  { ca, files }: Secrets,
+  signal: AbortSignal,
+): Promise<void> {
   const credentials = { cert: await readFile(files.cert, 'utf8'), key: await readFile(files.key, 'utf8') };
   await using client = new KubeClient({ server: `https://${LOOPBACK}:${port}`, ca, credentials });
   const body = { revision: FIRST_KEPT_REVISION, physical: true };
