@@ -1,11 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startBalancer } from '../cluster/balancer.js';
 import { openContext } from '../cluster/existing/context.js';
 import { startSharedCluster } from '../cluster/existing/fixtures/shared-cluster.js';
-import { createPod } from '../experiment/preflight/fixtures/objects.js';
+import { createPod, recordServer } from '../experiment/preflight/fixtures/objects.js';
 import { KubeClient } from '../kube/client.js';
 import { collectionPath, NAMESPACES, objectPath, PODS, type ObjectMeta } from '../kube/resource.js';
 import { loadScenario } from '../scenario/load.js';
@@ -110,27 +110,31 @@ describe('preflight', () => {
     }
   });
 
-  test('fails with the gate off, and still saves a scenario, scaled down', async () => {
+  test('fails with the gate off, and still saves a scenario; with no authority of its own, dials no recorded address', async () => {
     const cli = sandbox();
+    const NODE_EXTRA_CA_CERTS = join(cli.root, 'system-authorities.crt');
+    writeFileSync(NODE_EXTRA_CA_CERTS, shared.cluster.admin.ca!);
+    onTestFinished(await recordServer(shared.admin, { address: new URL(shared.on).host }));
     const args = [
       'preflight',
-      ...(await as('preflight', shared.off)),
+      ...(await as('preflight', shared.off, { 'certificate-authority-data': undefined })),
       ...QUICK,
       '--save-scenario',
       's.yaml',
       '--scale',
       '0.2',
     ];
-    const { exitCode, report } = await cli.run(args);
+    const { exitCode, report } = await cli.run(args, {}, { NODE_EXTRA_CA_CERTS });
+    expect(report.canary.servers).toMatchObject([{ name: new URL(shared.off).host }]);
     expect([exitCode, report.answers.available.headline]).toEqual([1, 'No, not on test']);
     expect((await loadScenario(join(cli.root, 's.yaml'), [])).objects.count).toBe(20);
   });
 
   test('refuses an unknown resource, and names the right that a user lacks', async () => {
     const cli = sandbox();
-    const unknown = await cli.run(['preflight', ...(await as('nobody', shared.on)), '--resource', 'gizmos']);
+    const args = ['preflight', ...(await as('nobody', shared.on))];
+    const [unknown, denied] = await Promise.all([cli.run([...args, '--resource', 'gizmos']), sandbox().run(args)]);
     expect([unknown.exitCode, readdirSync(cli.out)]).toEqual([2, []]);
-    const denied = await cli.run(['preflight', ...(await as('nobody', shared.on))]);
     expect([denied.exitCode, denied.stderr]).toEqual([
       5,
       expect.stringMatching(/cannot list resource "pods".*preflight\.yaml/),

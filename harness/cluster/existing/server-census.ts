@@ -68,8 +68,9 @@ export async function takeCensus<T>(
     return results;
   };
 
-  // Only a verified certificate shows that an address from a record belongs to this cluster and may get credentials.
-  const recorded = endpoint.insecureSkipTlsVerify ? [] : records.addresses;
+  // Whoever may write a lease in kube-system can record any host, and a public authority would vouch for it. Only a
+  // certificate from the context's own authority shows that an address belongs to this cluster and may get credentials.
+  const recorded = endpoint.ca && !endpoint.insecureSkipTlsVerify ? records.addresses : [];
   const direct = await visitAll(namedServers.length > 0 ? namedServers : recorded);
   const sampled: Visit<T>[] = [];
   const distinct = (): Visit<T>[] => oneForEachServer([...direct, ...sampled], startedAtMs);
