@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -89,7 +90,7 @@ test("keeps the workers' private credential file fresh", async () => {
   const kubeconfig = await writeKubeconfig(cluster, { user: { tokenFile: 'token' } });
   const folder = dirname(kubeconfig);
   await writeFile(join(folder, 'token'), 'first');
-  using shared = await shareCredentials(
+  await using shared = await shareCredentials(
     (await openContext({ kubeconfig, context: 'test' }, signal)).endpoint,
     folder,
     () => {},
@@ -100,14 +101,15 @@ test("keeps the workers' private credential file fresh", async () => {
   expect((await stat(file)).mode & 0o077).toBe(0);
 });
 
-test('breaks off when a server stops being ready', async () => {
+test('breaks off when a server stops being ready, and leaves no credential with the record for clean', async () => {
   const { provider, prepare } = await fitted(pods, { yes: true });
   await prepare();
-  const { broken } = await provider.start([true]);
+  const { broken, sides } = await provider.start([true]);
   await Promise.all([once(broken, 'abort'), cluster.servers[0]!.kill()]);
   expect(broken.reason).toMatchObject({
     check: 'server-healthy',
     message: expect.stringContaining('3 readiness checks'),
   });
   await expect(provider[Symbol.asyncDispose]()).rejects.toThrow(/Could not delete the namespaces.*shardbench clean/);
+  expect(existsSync((sides[0]!.admin.credentials as { file: string }).file)).toBe(false);
 });

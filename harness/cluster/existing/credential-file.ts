@@ -1,16 +1,19 @@
 import { join } from 'node:path';
-import { rename, writeFile } from 'node:fs/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Endpoint, RefreshingEndpoint } from '../../kube/endpoint.js';
 
 const REFRESH_MS = 1000;
 
-/** An endpoint that can be sent to workers. Its credentials are in `folder`, and are kept fresh until disposal. */
+/**
+ * An endpoint that can be sent to workers. Its credentials are kept fresh in `folder`. Disposal removes that folder,
+ * because the workspace around it stays when the run's namespaces could not be deleted.
+ */
 export async function shareCredentials(
   source: RefreshingEndpoint,
   folder: string,
   onFailure: (error: unknown) => void,
-): Promise<{ endpoint: Endpoint } & Disposable> {
+): Promise<{ endpoint: Endpoint } & AsyncDisposable> {
   const file = join(folder, 'credentials.json');
   const stop = new AbortController();
   let written: string | undefined;
@@ -30,5 +33,11 @@ export async function shareCredentials(
 
   await refresh();
   keepFresh().catch((error: unknown) => stop.signal.aborted || onFailure(error));
-  return { endpoint: { ...source, credentials: { file } }, [Symbol.dispose]: () => stop.abort() };
+  return {
+    endpoint: { ...source, credentials: { file } },
+    [Symbol.asyncDispose]() {
+      stop.abort();
+      return rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
 }
