@@ -10,6 +10,7 @@ import { judgeCanary } from '../../report/preflight/canary-verdict.js';
 import { runCanary, type CanaryTarget } from './canary.js';
 import { createPod, installWidgets, recordServer, WIDGETS } from './fixtures/objects.js';
 import { startRequestBalancer } from './fixtures/request-balancer.js';
+import { findWitness } from './witness.js';
 
 const { signal } = new AbortController();
 const LIMIT_RANGES = { apiVersion: 'v1', kind: 'LimitRange', plural: 'limitranges', namespaced: true };
@@ -41,7 +42,7 @@ beforeAll(async () => {
     string,
   ];
   admin = new KubeClient(cluster.admin);
-  await createPod(admin, 'default', 'witness');
+  for (const name of ['first', 'second']) await createPod(admin, 'default', name);
   await installWidgets(admin);
 });
 
@@ -53,6 +54,10 @@ afterAll(async () => {
 async function record(...servers: Parameters<typeof recordServer>[1][]) {
   for (const server of servers) onTestFinished(await recordServer(admin, server));
 }
+
+test('does not judge by the object that an unfiltered watch would deliver first too', async () => {
+  expect((await findWitness(admin, PODS, signal))?.metadata.name).toBe('second');
+});
 
 test('passes when every recorded server behind a balancer filters, and ignores the lease of one long gone', async () => {
   await record({}, {}, { ageSeconds: 600 });

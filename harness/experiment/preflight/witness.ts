@@ -29,13 +29,17 @@ export async function findWitness(
   );
 }
 
-// The oldest of a page is the least likely to be deleted while it is being asked for.
+// The oldest of a page is the least likely to be deleted while it is being asked for. The first of a namespace comes
+// last, because it is also what an unfiltered watch without the cache delivers first.
 async function longLived(client: KubeClient, resource: Resource, signal: AbortSignal): Promise<Witness | undefined> {
   const source = createListWatch(client, { resource }, metadataCodec());
-  const age = ({ deletionTimestamp, creationTimestamp = '' }: Candidate): string =>
-    `${deletionTimestamp ? 1 : 0}${creationTimestamp}`;
   for await (const { items } of listPages(source, { limit: CANDIDATES }, signal)) {
-    const [metadata] = items.map((item) => item.metadata).sort((a, b) => age(a).localeCompare(age(b)));
+    const page: Candidate[] = items.map((item) => item.metadata);
+    const rank = (candidate: Candidate): string => {
+      const isFirst = page.find(({ namespace }) => namespace === candidate.namespace) === candidate;
+      return [Boolean(candidate.deletionTimestamp), isFirst].map(Number).join('') + (candidate.creationTimestamp ?? '');
+    };
+    const [metadata] = page.toSorted((a, b) => rank(a).localeCompare(rank(b)));
     if (metadata) return { resource, metadata };
   }
   return undefined;
