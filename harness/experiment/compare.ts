@@ -27,7 +27,7 @@ export interface ComparisonRequest {
 }
 
 export function estimateComparison(request: ComparisonRequest): Estimate {
-  return estimate(request.scenario, armsOf(request), request.clusterOptions.cluster !== 'existing');
+  return estimate(request.scenario, armsOf(request), request.clusterOptions.cluster);
 }
 
 /** Runs trials until the scenario has had its number, or one shows that the run is invalid. */

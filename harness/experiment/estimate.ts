@@ -2,6 +2,7 @@
 // report uses them.
 import { availableParallelism } from 'node:os';
 import { restraintFor } from '../churn/restraint.js';
+import type { ClusterOptions } from '../cluster/open.js';
 import { sum } from '../measure/samples.js';
 import { ARMS, copiesSent, replicaCount, type ArmName } from '../scenario/arms.js';
 import type { Scenario } from '../scenario/schema.js';
@@ -18,9 +19,12 @@ export interface Estimate {
 const MB = 1e6;
 const WRITES_PER_SECOND = 700;
 const LISTED_BYTES_PER_SECOND = 70 * MB;
+// Allowances, not fitted: kind has not been timed on a real engine. The restart includes the controllers' return.
+const KIND_CREATE_SECONDS = 60;
+const KIND_RESTART_SECONDS = 20;
 
-/** `ownServers` is false for a cluster whose servers run elsewhere. */
-export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServers: boolean): Estimate {
+export function estimate(scenario: Scenario, arms: readonly ArmName[], cluster: ClusterOptions['cluster']): Estimate {
+  const ownServers = cluster !== 'existing';
   const { objects, churn, replicas, trials, steadySeconds } = scenario;
   const dataBytes = objects.count * objects.size;
   const isLight = scenario.controller.mode === 'light';
@@ -30,11 +34,15 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServer
   // A rate beyond the machine makes the run invalid, not larger.
   const rate = Math.min(churn.rate, WRITES_PER_SECOND * availableParallelism());
   const burstRate = ownServers ? WRITES_PER_SECOND : restraintFor(churn.rate).burstPerSecond;
-  // Arms take turns on an existing cluster.
-  const stages = ownServers ? 1 : arms.length;
-  const setUpSeconds = 4 + objects.count / burstRate;
+  // Only the local cluster runs its arms at once.
+  const stages = cluster === 'local' ? 1 : arms.length;
+  const seedSeconds = 4 + objects.count / burstRate;
+  // kind has a cluster for each state of the gate.
+  const gateStates = new Set(arms.map((arm) => ARMS[arm].gate)).size;
+  const setUpSeconds = cluster === 'kind' ? gateStates * (KIND_CREATE_SECONDS + seedSeconds) : seedSeconds;
   const trialSeconds =
     7 +
+    restartSeconds(cluster, stages) +
     0.15 * processes +
     stages * (1.3 * steadySeconds + historyWrites(scenario) / burstRate) +
     ((copiesListed + 2 * arms.length) * dataBytes) / LISTED_BYTES_PER_SECOND;
@@ -56,4 +64,9 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], ownServer
     memoryBytes: 350 * MB + sum(arms.map(replicaBytes)) + (ownServers ? etcdBytes + arms.length * serverBytes : 0),
     diskBytes: ownServers ? 400 * MB + 4 * dataBytes + 2 * writtenBytes : 0,
   };
+}
+
+/** What this many starts of an API server take, beyond what they take on the local cluster. */
+export function restartSeconds(cluster: ClusterOptions['cluster'], starts: number): number {
+  return cluster === 'kind' ? starts * KIND_RESTART_SECONDS : 0;
 }

@@ -20,7 +20,7 @@ export function estimateCapacity(scenario: Scenario): Estimate {
   const arms = ROLES.map((role) => scenario[role]);
   const each = parts
     .flatMap((part) => loadsOf(scenario, part))
-    .map((load) => estimate(withLoad(scenario, load), arms, true));
+    .map((load) => estimate(withLoad(scenario, load), arms, 'local'));
   const trialSeconds = sum([...new Set(parts)].map((part) => partSeconds(scenario, part)));
   return {
     setUpSeconds: START_SECONDS,

@@ -28,7 +28,7 @@ export interface DrillRequest {
 export function estimateDrills({ names, scenario, timing }: DrillRequest): Estimate {
   const servers = names.map((name) => REFERENCE_DRILLS[name].gates?.length ?? 1);
   const arms = Array.from({ length: Math.max(...servers) }, () => 'server-side' as const);
-  const rough = estimate(scenario, arms, true);
+  const rough = estimate(scenario, arms, 'local');
   const drillSeconds = 1 + timing.leaseSeconds + 0.6 * scenario.replicas + scenario.objects.count / 1000;
   const totalSeconds = rough.setUpSeconds + sum(servers.map((count) => drillSeconds + 4 * (count - 1) ** 3));
   return { ...rough, totalSeconds };

@@ -6,7 +6,7 @@ import { loadOf } from '../../scenario/capacity.js';
 import type { LoadTest } from '../../scenario/load-tests.js';
 import { loadtestSchema } from '../../scenario/loadtest-schema.js';
 import type { Scenario } from '../../scenario/schema.js';
-import { estimate, type Estimate } from '../estimate.js';
+import { estimate, restartSeconds, type Estimate } from '../estimate.js';
 import { recordRun, type Recorded, type RunContext } from '../record.js';
 import { requireArm } from '../require-arm.js';
 import { buildRig, type Rig } from '../rig.js';
@@ -28,14 +28,14 @@ const START_SECONDS = 9;
 // At the default rate, with the pauses between lists.
 const LISTED_BYTES_PER_SECOND = 25e6;
 
-export function estimateLoadtest({ test, scenario }: LoadtestRequest): Estimate {
+export function estimateLoadtest({ test, scenario, clusterOptions: { cluster } }: LoadtestRequest): Estimate {
   const { objects, steadySeconds, trials } = scenario;
   const { lists, listRate = LISTED_BYTES_PER_SECOND / (objects.count * objects.size) } = loadtestSchema.parse(
     scenario.loadtest ?? {},
   );
   const armSeconds = test === 'throughput' ? 2 * (steadySeconds + 1) : (3 * lists) / listRate;
-  const trialSeconds = START_SECONDS + ROLES.length * armSeconds;
-  const basis = estimate(scenario, [scenario.baseline, scenario.candidate], true);
+  const trialSeconds = START_SECONDS + restartSeconds(cluster, ROLES.length) + ROLES.length * armSeconds;
+  const basis = estimate(scenario, [scenario.baseline, scenario.candidate], cluster);
   return { ...basis, trialSeconds, totalSeconds: basis.setUpSeconds + trials * trialSeconds };
 }
 
