@@ -15,7 +15,7 @@ const MAX_REPLICAS = 32;
 const LEASE_SECONDS = { min: 2, max: 60 };
 
 export async function drillCommand(given: string[], flags: DrillFlags, invocation: Invocation): Promise<Outcome> {
-  const { set = [], scenario: source, cluster = 'local', kubernetes, binaries } = flags;
+  const { set = [], scenario: source, cluster = 'local' } = flags;
   const asked = drillNames(given);
   const leaseSeconds = leaseSecondsOf(flags.leaseSeconds);
   if (cluster !== 'local') {
@@ -29,7 +29,7 @@ export async function drillCommand(given: string[], flags: DrillFlags, invocatio
 
   const { estimateDrills, runDrills } = await import('../../experiment/drills/run-drills.js');
   const timing = { leaseSeconds, patienceSeconds: 50 + 5 * leaseSeconds };
-  const request = { names, scenario, timing, clusterOptions: { cluster, kubernetes, binaries } };
+  const request = { names, scenario, timing, clusterOptions: { ...flags, cluster } };
   if (flags.dryRun) return (await import('../dry-run.js')).printDryRun(scenario, estimateDrills(request), flags);
   const { runAndPublish } = await import('../publish.js');
   return runAndPublish(flags, invocation, (context) => runDrills(request, context));
