@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { METRIC_NAMES } from '../scenario/metrics.js';
+import { metricsOf } from '../scenario/metrics.js';
 import { sandbox, TINY } from './fixtures/run-cli.js';
 
 const PLAIN_WIRE = {
@@ -24,7 +24,8 @@ test('with N replicas, bytes fall to 1/N; every metric is measured, and nothing 
   for (const name of ['network.bytes.sync', 'network.bytes.steady']) {
     expect(Math.abs(ratioOf(report, name) * 3 - 1), name).toBeLessThan(0.03);
   }
-  for (const name of METRIC_NAMES) expect(report.metrics[name].candidate.values, name).toEqual([expect.any(Number)]);
+  for (const name of metricsOf({ limits: {} }))
+    expect(report.metrics[name].candidate.values, name).toEqual([expect.any(Number)]);
   expect(report.metrics.coverage.candidate.mean).toBe(1);
   expect(JSON.parse(cli.newest('run.json')).trials[0].candidate.audit.eventsAudited).toBeGreaterThan(150);
 

@@ -29,8 +29,10 @@ export const METRICS = {
   'controller.cpu.storm': timed('controller CPU in a storm', 'cpu-seconds'),
   'list.latency.p50': timed('median list latency', 'seconds'),
   'list.latency.max': timed('worst list latency', 'seconds'),
+  'list.latency.p99': timed('p99 list latency', 'seconds'),
   'write.latency.p99': timed('p99 write latency', 'seconds'),
   'event.lag.p99': timed('p99 event lag', 'seconds'),
+  'bystander.lag.p99': timed('p99 event lag of an unsharded bystander', 'seconds'),
   'restart.recovery': timed('recovery from a replica restart', 'seconds'),
   'storm.recovery': timed('recovery from a storm', 'seconds'),
   'storm.peak.cpu': timed('peak API server CPU in a storm', 'cores'),
@@ -46,3 +48,10 @@ export const METRICS = {
 
 export type MetricName = keyof typeof METRICS;
 export const METRIC_NAMES = Object.keys(METRICS) as [MetricName, ...MetricName[]];
+
+/** These lengthen a trial or add load to it, so they are measured only where a limit names them. */
+const ON_REQUEST: MetricName[] = ['list.latency.p99', 'bystander.lag.p99'];
+
+export function metricsOf({ limits }: { limits: Partial<Record<MetricName, unknown>> }): MetricName[] {
+  return METRIC_NAMES.filter((name) => !ON_REQUEST.includes(name) || limits[name]);
+}

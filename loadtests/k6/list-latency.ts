@@ -33,7 +33,7 @@ export const options: Options = {
       timeUnit: `${job.intervalMs}ms`,
       // One more, since the last may fall just past the end.
       duration: `${Math.max(1000, (job.lists + 1) * job.intervalMs)}ms`,
-      preAllocatedVUs: 16,
+      preAllocatedVUs: 64,
       gracefulStop: '70s',
     },
   },

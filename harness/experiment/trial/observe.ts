@@ -5,6 +5,7 @@ import type { OwnEvidence } from '../../run/own-controller.js';
 import type { ArmName } from '../../scenario/arms.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
 import { audit, type Audited } from './audit.js';
+import { withBystanders } from './bystander.js';
 import { measureLists } from './lists.js';
 import { inTurn, together, underChurn, type Stage } from './stage.js';
 import { measureSteady, type Steady } from './steady.js';
@@ -19,6 +20,7 @@ export interface Observation {
   scrapesBefore: (Scrape | undefined)[];
   synced: Synced;
   steady: Steady;
+  bystanderLags: number[];
   settledBytes: (number | null)[];
   listSeconds: number[];
   restartSeconds: number;
@@ -48,7 +50,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const synced = await syncAndWarm(stage);
 
   plan.announce('steady churn');
-  const steady = await measureSteady(stage, churn.rate, steadySeconds);
+  const { steady, bystanderLags } = await withBystanders(stage, () => measureSteady(stage, churn.rate, steadySeconds));
   const settledBytes = await together(stage, ({ fleet }) => fleet.each((replica) => replica.settledBytes()));
 
   plan.announce('list latency');
@@ -76,6 +78,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     scrapesBefore,
     synced,
     steady,
+    bystanderLags,
     settledBytes,
     listSeconds,
     ...disturbed,

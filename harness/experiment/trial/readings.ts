@@ -27,7 +27,7 @@ export function readingsOf(observation: Observation, stormWindowSeconds: number)
   };
 }
 
-type SteadyMetric = Extract<MetricName, `${string}.steady` | `${string}.p99`>;
+type SteadyMetric = Extract<MetricName, `${string}.steady` | 'write.latency.p99' | 'event.lag.p99'>;
 type StormMetric = Extract<MetricName, `${string}.storm` | `storm.${string}`>;
 
 export function steadyReadings({
@@ -95,6 +95,8 @@ function trialReadings(observation: Observation): Record<Exclude<MetricName, Ste
     'informer.memory.peak': sumIfComplete(last.replicas.map(({ peakBytes }) => peakBytes)) ?? NO_REPLICA_FIGURE,
     'list.latency.p50': percentile(listSeconds, 0.5) ?? { unavailable: 'no list was timed' },
     'list.latency.max': maximum(listSeconds) ?? { unavailable: 'no list was timed' },
+    'list.latency.p99': percentile(listSeconds, 0.99) ?? { unavailable: 'no list was timed' },
+    'bystander.lag.p99': percentile(observation.bystanderLags, 0.99) ?? NO_WRITES,
     'restart.recovery': observation.restartSeconds,
     coverage: audited.coverage,
     duplicates: audited.events.duplicates,

@@ -1,7 +1,7 @@
 import { isSameProcess } from '../../measure/scrape.js';
 import type { ArmTrial, ComparisonRun, Trial } from '../../run/comparison.js';
 import type { Role } from '../../scenario/arms.js';
-import { METRIC_NAMES } from '../../scenario/metrics.js';
+import { metricsOf, type MetricName } from '../../scenario/metrics.js';
 import type { Rig } from '../rig.js';
 import { observe, type Observation } from './observe.js';
 import { readingsOf, totalStat } from './readings.js';
@@ -24,14 +24,17 @@ export async function runTrial(rig: Rig, run: Pick<ComparisonRun, 'roles' | 'lay
 
   const windowSeconds = Math.max(...observations.map(({ storm }) => storm.evidence.windowSeconds));
   const trial: Trial = { first: roles[0] as Role };
-  roles.forEach((role, position) => (trial[role] = armTrial(observations[position] as Observation, windowSeconds)));
+  roles.forEach(
+    (role, position) =>
+      (trial[role] = armTrial(observations[position] as Observation, windowSeconds, metricsOf(scenario))),
+  );
   return trial;
 }
 
-function armTrial(observation: Observation, stormWindowSeconds: number): ArmTrial {
+function armTrial(observation: Observation, stormWindowSeconds: number, metrics: MetricName[]): ArmTrial {
   const { steady, last, scrapesBefore, scrapesAfter } = observation;
   return {
-    ...splitReadings(observation, stormWindowSeconds),
+    ...splitReadings(observation, stormWindowSeconds, metrics),
     servers: observation.serverNames.map((name, index) => {
       const [before, after] = [scrapesBefore[index], scrapesAfter[index]];
       return { name, gate: before?.gate ?? null, restarted: !!before && !!after && !isSameProcess(before, after) };
@@ -58,10 +61,14 @@ function armTrial(observation: Observation, stormWindowSeconds: number): ArmTria
   };
 }
 
-function splitReadings(observation: Observation, stormWindowSeconds: number): Pick<ArmTrial, 'values' | 'unavailable'> {
+function splitReadings(
+  observation: Observation,
+  stormWindowSeconds: number,
+  metrics: MetricName[],
+): Pick<ArmTrial, 'values' | 'unavailable'> {
   const readings = readingsOf(observation, stormWindowSeconds);
   const split: Pick<ArmTrial, 'values' | 'unavailable'> = { values: {}, unavailable: {} };
-  for (const name of METRIC_NAMES) {
+  for (const name of metrics) {
     const reading = readings[name];
     if (typeof reading === 'number') split.values[name] = reading;
     else split.unavailable[name] = reading.unavailable;

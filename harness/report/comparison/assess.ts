@@ -1,3 +1,4 @@
+import { metricsOf } from '../../scenario/metrics.js';
 import type { Assessment, Rehearsals } from '../assessment.js';
 import { capitalised } from '../format.js';
 import { onCluster } from '../run-blocks.js';
@@ -49,7 +50,7 @@ export function assessComparison(comparison: Comparison, overrides: string[], jo
       paired: findings.paired,
       limits: findings.judgements,
       limitsChangedAfterRun: changesAfterTheRun(findings),
-      metrics: findings.figures,
+      metrics: Object.fromEntries(metricsOf(run.scenario).map((name) => [name, findings.figures[name]])),
       ownController: ownSummary(findings),
       savedBaseline: run.savedBaseline ? { id: run.savedBaseline.id, metrics: savedBaselineFigures(findings) } : null,
     },

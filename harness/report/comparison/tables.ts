@@ -1,5 +1,5 @@
 import { sum } from '../../measure/samples.js';
-import { METRIC_NAMES, type MetricName } from '../../scenario/metrics.js';
+import { metricsOf, type MetricName } from '../../scenario/metrics.js';
 import type { Block, Section, Table, Text } from '../document.js';
 import { capitalised, formatNumber, formatRange, formatValue, listOf } from '../format.js';
 import { checksTable, commandBlock, verdictStatus } from '../run-blocks.js';
@@ -36,8 +36,9 @@ export function limitsSection({ judgements, figures }: Findings): Section {
 
 export function measurementsSection(findings: Findings): Section {
   const { figures, sides } = findings;
+  const names = metricsOf(findings.run.scenario);
   const byReason = new Map<string, MetricName[]>();
-  for (const name of METRIC_NAMES) {
+  for (const name of names) {
     const { unavailable } = figures[name];
     if (unavailable) byReason.set(unavailable, [...(byReason.get(unavailable) ?? []), name]);
   }
@@ -49,16 +50,12 @@ export function measurementsSection(findings: Findings): Section {
       ? [`Storms of ${listOf(saturated)} used every core of the machine, so those peaks are floors.`]
       : []),
     ...[...byReason].map(
-      ([reason, names]) => `Unavailable (${reason.replace(/\.$/, '')}): ${listOf(names.map(labelOf))}.`,
+      ([reason, lacking]) => `Unavailable (${reason.replace(/\.$/, '')}): ${listOf(lacking.map(labelOf))}.`,
     ),
   ];
   return {
     title: 'All measurements',
-    blocks: [
-      metricsTable(findings, METRIC_NAMES, true),
-      { type: 'list', items: notes },
-      ...savedBaselineBlocks(findings),
-    ],
+    blocks: [metricsTable(findings, names, true), { type: 'list', items: notes }, ...savedBaselineBlocks(findings)],
   };
 }
 
