@@ -32,6 +32,11 @@ export interface WriterOptions {
   seed: number;
 }
 
+export interface Churn extends Pace {
+  /** The one server to write through. Default: all, evenly. */
+  target?: number | undefined;
+}
+
 export interface Churned extends Paced {
   /** By server. */
   outcomes: Record<Write['outcome'], number>[];
@@ -88,20 +93,20 @@ export class Writer {
   }
 
   /** The workload's mix at a steady rate. Failed writes are counted, and never retried. */
-  async churn(rate: Pace, signal: AbortSignal): Promise<Churned> {
+  async churn({ target, ...rate }: Churn, signal: AbortSignal): Promise<Churned> {
     const from = this.writes.length;
     this.#firstFailure = undefined;
-    const paced = await pace(rate, (plannedMs) => this.#write(this.#plan.nextType(), plannedMs), signal);
+    const paced = await pace(rate, (plannedMs) => this.#write(this.#plan.nextType(), plannedMs, target), signal);
     const outcomes = this.#clients.map(() => ({ acknowledged: 0, refused: 0, unknown: 0 }));
     for (const { target, outcome } of this.writes.slice(from)) (outcomes[target] as Churned['outcomes'][0])[outcome]++;
     return { ...paced, outcomes, firstFailure: this.#firstFailure };
   }
 
-  async #write(type: WriteType, plannedMs: number): Promise<void> {
+  async #write(type: WriteType, plannedMs: number, onlyTarget?: number): Promise<void> {
     const population = this.#populationFor(type);
     const member = type === 'create' ? this.#newMember(population) : await population.take();
     if (!member) throw new Error(`No object is left to ${type}. Raise objects.count or churn.mix.create.`);
-    const target = this.#plan.nextTarget(type);
+    const target = onlyTarget ?? this.#plan.nextTarget(type);
     const { namespace, name, uid } = member;
     const pending = this.#ledger.open({ type, target, namespace, name, uid, plannedMs });
     const sentMs = nowMs();

@@ -124,6 +124,9 @@ function describeRig(run: ComparisonRun, { cluster, provider, scenario }: Rig): 
       ? 'In a storm, the replicas relist at once, with no backoff and no budget.'
       : 'Each replica reaches the API server through a proxy, over HTTP/1.1.',
   );
+  if (run.layout === 'twins') {
+    run.differences.push("During an arm's restart and storm, only its own server's half of the writes goes on.");
+  }
   if (provider.disposable)
     run.differences.push("Go's collector is forced before each window, so that all start alike.");
 }

@@ -1,7 +1,6 @@
 import { Counter, Registry } from 'prom-client';
 import type { Write, WriteType } from '../churn/ledger.js';
-import type { Pace } from '../churn/pace.js';
-import { Writer, type Churned, type WriterOptions } from '../churn/writer.js';
+import { Writer, type Churn, type Churned, type WriterOptions } from '../churn/writer.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import { ownCpuSeconds } from '../measure/os.js';
@@ -17,7 +16,7 @@ export interface WriterApi {
   configure(config: WriterConfig): void;
   burst(type: WriteType, count: number): Promise<void>;
   /** Answers when the time is up or `stop` is called, and every write has finished. */
-  churn(pace: Pace): Promise<Churned & { cpuSeconds: number }>;
+  churn(pace: Churn): Promise<Churned & { cpuSeconds: number }>;
   stop(): void;
   ledger(): Write[];
   /** Here, and not in the coordinator, because workers may be nearer to the cluster. */

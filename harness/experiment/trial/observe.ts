@@ -25,6 +25,8 @@ export interface Observation {
   listSeconds: number[];
   restartSeconds: number;
   storm: Storm;
+  /** Of the scenario's write rate, during the storm. */
+  stormChurnShare: number;
   /** Read before the audit, whose lists and records are no part of the load. */
   last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
   audited: Audited;
@@ -35,11 +37,13 @@ export interface Observation {
 
 export interface TrialPlan {
   index: number;
+  /** How long the other arm's storm is expected to take, which the first arm's window must match. */
+  lastStormSeconds: number | undefined;
   announce(phase: string): void;
 }
 
-// A storm is totalled for at least this share of the steady phase's length, so as to take in its aftermath.
-const STORM_WINDOW = { share: 0.25, minSeconds: 0.5, maxSeconds: 5 };
+// Too short a window would hold no write.
+const MIN_STORM_SECONDS = 0.5;
 
 export async function observe(stage: Stage, plan: TrialPlan): Promise<Observation[]> {
   const { churn, steadySeconds } = stage.rig.scenario;
@@ -56,13 +60,16 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   plan.announce('list latency');
   const listSeconds = await inTurn(stage, (arm) => measureLists(stage, arm, plan.index));
 
-  const disturbed = await underChurn(stage, async () => {
-    plan.announce('replica restart');
-    const restartSeconds = await inTurn(stage, ({ fleet }) => fleet.restart(plan.index));
-    plan.announce('relist storm');
-    const { share, minSeconds, maxSeconds } = STORM_WINDOW;
-    const windowSeconds = Math.min(maxSeconds, Math.max(minSeconds, share * steadySeconds));
-    return { restartSeconds, storm: await inTurn(stage, (arm) => measureStorm(stage, arm, windowSeconds)) };
+  // The twin that waits gets no writes. On a small machine they would starve the other's lists, and inflate the saving.
+  plan.announce('replica restart');
+  const restartSeconds = await inTurn(stage, (arm) => underChurn(stage, () => arm.fleet.restart(plan.index), arm));
+
+  plan.announce('relist storm');
+  let windowSeconds = Math.max(MIN_STORM_SECONDS, plan.lastStormSeconds ?? 0);
+  const storm = await inTurn(stage, async (arm) => {
+    const measured = await underChurn(stage, () => measureStorm(stage, arm, windowSeconds), arm);
+    windowSeconds = measured.evidence.windowSeconds;
+    return measured;
   });
 
   plan.announce('audit');
@@ -81,7 +88,8 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     bystanderLags,
     settledBytes,
     listSeconds,
-    ...disturbed,
+    restartSeconds,
+    storm,
     last,
     audited,
     scrapesAfter,
@@ -90,6 +98,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const seconds = (nowMs() - startMs) / 1000;
   return stage.arms.map(({ name, target, servers }) => ({
     ...column(byPhase, target),
+    stormChurnShare: 1 / stage.arms.length,
     arm: name,
     target,
     serverNames: servers.names,

@@ -54,20 +54,20 @@ export function steadyReadings({
 }
 
 function stormReadings(
-  { storm, audited, target }: Observation,
+  { storm, stormChurnShare, audited, target }: Observation,
   steady: Record<SteadyMetric, Reading>,
   windowSeconds: number,
 ): Record<StormMetric, Reading> {
   const { series } = storm.evidence;
   // If the other arm overran the planned window, this one is charged its steady rate for the difference.
   const shortfallSeconds = windowSeconds - storm.evidence.windowSeconds;
-  const padded = (total: number | undefined, rate: Reading): Reading | undefined => {
+  const padded = (total: number | undefined, rate: Reading, share = stormChurnShare): Reading | undefined => {
     if (total === undefined) return undefined;
-    return typeof rate === 'number' ? total + rate * shortfallSeconds : rate;
+    return typeof rate === 'number' ? total + rate * share * shortfallSeconds : rate;
   };
   const writes = plannedBetween(audited.writes, storm.startMs, storm.startMs + storm.evidence.windowSeconds * 1000);
   return {
-    'apiserver.cpu.storm': padded(storm.serverCpuSeconds, steady['apiserver.cpu.steady']) ?? NO_SERVER_METRICS,
+    'apiserver.cpu.storm': padded(storm.serverCpuSeconds, steady['apiserver.cpu.steady'], 1) ?? NO_SERVER_METRICS,
     'network.bytes.storm': padded(storm.bytes, steady['network.bytes.steady']) ?? NO_REPLICA_FIGURE,
     'controller.cpu.storm': padded(storm.controllerCpuSeconds, steady['controller.cpu.steady']) ?? NO_REPLICA_FIGURE,
     'storm.recovery': storm.recoverySeconds,

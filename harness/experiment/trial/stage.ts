@@ -134,9 +134,14 @@ export async function inTurn<Result>(stage: Stage, action: (arm: StagedArm) => P
   return results;
 }
 
-/** Keeps the scenario's writes going while `action` runs. */
-export async function underChurn<Result>({ writer, rig }: Stage, action: () => Promise<Result>): Promise<Result> {
-  const churning = writer.churn({ ratePerSecond: rig.scenario.churn.rate });
+/** Keeps the scenario's writes going while `action` runs; with an arm, only its share, through its server. */
+export async function underChurn<Result>(
+  { writer, rig, arms }: Stage,
+  action: () => Promise<Result>,
+  only?: StagedArm,
+): Promise<Result> {
+  const ratePerSecond = rig.scenario.churn.rate / (only ? arms.length : 1);
+  const churning = writer.churn({ ratePerSecond, target: only?.target });
   const [result] = await Promise.all([action().finally(() => writer.stop()), churning]);
   return result;
 }

@@ -15,11 +15,27 @@ export interface Steady {
   serverCores: number | undefined;
   replicas: { bytesPerSecond: number; cores: number | undefined; events: number }[];
   evidence: ArmTrial['steady'];
-  firstFailure: string | undefined;
 }
 
 type GoCounter = 'collections' | 'allocatedBytes' | 'collectionProgress';
 
+type Stretch = Awaited<ReturnType<Stage['writer']['churn']>>;
+
+interface Closing {
+  replicas: ReplicaReading[][];
+  closedMs: number;
+  cpu: CpuReading;
+  scrapes: (Scrape | undefined)[][];
+}
+
+interface CpuReading {
+  servers: (number | undefined)[];
+  etcd: number | undefined;
+  coordinator: number;
+}
+
+const MAX_EXTENSIONS = 2;
+const MAX_EXTENSION_SECONDS = 1;
 const QUIET_MS = 50;
 const QUIET_SERVER_CORES = 0.3;
 const MAX_DRAIN_MS = 2000;
@@ -34,14 +50,21 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
   const scrapesBefore = await together(stage, ({ servers }) => servers.scrape());
   const replicasBefore = await readWhenQuiet(stage);
   const before = await readCpu(stage);
-  const churned = await stage.writer.churn({ ratePerSecond, seconds: plannedSeconds });
-  const replicasAfter = await readWhenQuiet(stage);
-  const closedMs = nowMs();
-  const after = await readCpu(stage);
-  const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
 
-  const { startMs, endMs, outcomes, firstFailure } = churned;
-  const seconds = (endMs - startMs) / 1000;
+  const stretches: Stretch[] = [];
+  let closing: Closing;
+  const collections = (scrapes: Closing['scrapes']): (number | undefined)[] =>
+    scrapes.map((after, arm) => growth(total(scrapesBefore[arm], 'collections'), total(after, 'collections')));
+  do {
+    const seconds = stretches.length === 0 ? plannedSeconds : Math.min(MAX_EXTENSION_SECONDS, plannedSeconds / 6);
+    stretches.push(await stage.writer.churn({ ratePerSecond, seconds }));
+    closing = await close(stage);
+    // If only one twin has had its last collection, the window goes on a little so that the other has it too.
+  } while (new Set(collections(closing.scrapes)).size > 1 && stretches.length <= MAX_EXTENSIONS);
+
+  const { replicas: replicasAfter, closedMs, cpu: after, scrapes: scrapesAfter } = closing;
+  const churned = joined(stretches);
+  const { startMs, endMs, outcomes, seconds } = churned;
   const cores = (cpuSeconds: number | undefined): number | undefined => cpuSeconds && cpuSeconds / seconds;
   const unsent = churned.planned - sum(outcomes.flatMap((counts) => Object.values(counts)));
   return stage.arms.map(({ target, servers }) => {
@@ -56,7 +79,6 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
       startMs,
       endMs,
       closedMs,
-      firstFailure,
       serverCores: cores(serverCpuSeconds && serverCpuSeconds + uncollectedCpuSeconds),
       replicas: (replicasAfter[target] ?? []).map((reading, index) => {
         const earlier = replicasBefore[target]?.[index] as ReplicaReading;
@@ -73,6 +95,7 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
         collections: scraped('collections') ?? null,
         allocatedBytes: scraped('allocatedBytes') ?? null,
         uncollectedCpuSeconds,
+        firstFailure: stretches.find(({ firstFailure }) => firstFailure)?.firstFailure,
         otherCores: {
           etcd: cores(growth(before.etcd, after.etcd)) ?? null,
           writers: churned.cpuSeconds / seconds,
@@ -83,9 +106,31 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
   });
 }
 
-async function readCpu(
-  stage: Stage,
-): Promise<{ servers: (number | undefined)[]; etcd: number | undefined; coordinator: number }> {
+function joined(stretches: Stretch[]): Omit<Stretch, 'firstFailure'> & { seconds: number } {
+  const over = (read: (stretch: Stretch) => number | undefined): number =>
+    sum(stretches.map((each) => read(each) ?? 0));
+  return {
+    startMs: Math.min(...stretches.map(({ startMs }) => startMs)),
+    endMs: Math.max(...stretches.map(({ endMs }) => endMs)),
+    seconds: over(({ startMs, endMs }) => endMs - startMs) / 1000,
+    planned: over(({ planned }) => planned),
+    cpuSeconds: over(({ cpuSeconds }) => cpuSeconds),
+    outcomes: (stretches[0]?.outcomes ?? []).map((_, target) => ({
+      acknowledged: over(({ outcomes }) => outcomes[target]?.acknowledged),
+      refused: over(({ outcomes }) => outcomes[target]?.refused),
+      unknown: over(({ outcomes }) => outcomes[target]?.unknown),
+    })),
+  };
+}
+
+async function close(stage: Stage): Promise<Closing> {
+  const replicas = await readWhenQuiet(stage);
+  const closedMs = nowMs();
+  const cpu = await readCpu(stage);
+  return { replicas, closedMs, cpu, scrapes: await together(stage, ({ servers }) => servers.scrape()) };
+}
+
+async function readCpu(stage: Stage): Promise<CpuReading> {
   return {
     servers: await together(stage, ({ servers }) => servers.cpuSeconds()),
     etcd: processCpuSeconds(stage.plane.etcdPid),

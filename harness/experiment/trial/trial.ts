@@ -12,6 +12,8 @@ export async function runTrial(rig: Rig, run: Pick<ComparisonRun, 'roles' | 'lay
   const { scenario, progress } = rig;
   const index = run.trials.length;
   const roles = index % 2 === 0 ? run.roles : run.roles.toReversed();
+  // The baseline is usually the slower, so when it goes first it sets the window itself.
+  const lastStormSeconds = roles[0] === 'candidate' ? run.trials.at(-1)?.baseline?.values['storm.recovery'] : undefined;
 
   const observations: Observation[] = [];
   for (const group of run.layout === 'twins' ? [roles] : roles.map((role) => [role])) {
@@ -19,7 +21,7 @@ export async function runTrial(rig: Rig, run: Pick<ComparisonRun, 'roles' | 'lay
     const title = `Trial ${index + 1}/${scenario.trials}${run.layout === 'twins' ? '' : `, ${arms.join()}`}`;
     const announce = (phase: string): void => progress.step(`${title}: ${phase}`);
     announce('start');
-    observations.push(...(await onStage(rig, arms, (stage) => observe(stage, { index, announce }))));
+    observations.push(...(await onStage(rig, arms, (stage) => observe(stage, { index, lastStormSeconds, announce }))));
   }
 
   const windowSeconds = Math.max(...observations.map(({ storm }) => storm.evidence.windowSeconds));
