@@ -106,13 +106,13 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
   });
 }
 
-function joined(stretches: Stretch[]): Omit<Stretch, 'firstFailure'> & { seconds: number } {
+function joined(stretches: Stretch[]): Omit<Stretch, 'firstFailure'> {
   const over = (read: (stretch: Stretch) => number | undefined): number =>
     sum(stretches.map((each) => read(each) ?? 0));
   return {
     startMs: Math.min(...stretches.map(({ startMs }) => startMs)),
     endMs: Math.max(...stretches.map(({ endMs }) => endMs)),
-    seconds: over(({ startMs, endMs }) => endMs - startMs) / 1000,
+    seconds: over(({ seconds }) => seconds),
     planned: over(({ planned }) => planned),
     cpuSeconds: over(({ cpuSeconds }) => cpuSeconds),
     outcomes: (stretches[0]?.outcomes ?? []).map((_, target) => ({
