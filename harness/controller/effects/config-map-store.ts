@@ -26,6 +26,8 @@ interface Operation {
   /** Runs again after every conflict. Returns what settles the caller's promise once the bucket is saved. */
   attempt(bucket: Bucket): () => void;
   reject(error: unknown): void;
+  /** Lower goes first. */
+  rank: number;
 }
 
 const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
@@ -33,12 +35,15 @@ const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'co
 const MAX_VALUE_BYTES = 1024;
 // More at once would mean smaller batches, more conflicts and new connections, all of which lengthen a handoff.
 const MAX_SAVES = 4;
+// A range is unserved until its fence is up. Effects follow in the order asked, which a conflict does not change.
+const FENCE_RANK = 0;
 
 export class ConfigMapEffectStore implements EffectStore {
   readonly #client: KubeClient;
   readonly #options: ConfigMapStoreOptions;
   readonly #waiting = new Map<number, Operation[]>();
   readonly #saving = new Set<number>();
+  #operations = 0;
 
   constructor(client: KubeClient, options: ConfigMapStoreOptions) {
     this.#client = client;
@@ -59,16 +64,15 @@ export class ConfigMapEffectStore implements EffectStore {
       return uids.some(({ start, end }) => start < bucket.end && bucket.start < end);
     });
     const raise = (bucket: Bucket): Effect[] => bucket.raiseFence(territory, generation);
-    return (await Promise.all(touched.map((index) => this.#change(index, raise)))).flat();
+    return (await Promise.all(touched.map((index) => this.#change(index, FENCE_RANK, raise)))).flat();
   }
 
   async apply(effect: Effect): Promise<EffectOutcome> {
     const bytes = Buffer.byteLength(JSON.stringify(effect.value ?? null));
     if (bytes > MAX_VALUE_BYTES)
       throw new Error(`An effect's value is ${bytes} bytes; the most is ${MAX_VALUE_BYTES}.`);
-    return this.#change(equalRangeIndex(ringPosition(effect.uid), this.#options.buckets), (bucket) =>
-      bucket.apply(effect),
-    );
+    const index = equalRangeIndex(ringPosition(effect.uid), this.#options.buckets);
+    return this.#change(index, ++this.#operations, (bucket) => bucket.apply(effect));
   }
 
   /** The latest effect of every object that has not been deleted. */
@@ -81,7 +85,7 @@ export class ConfigMapEffectStore implements EffectStore {
     return Array.from({ length: this.#options.buckets }, (_, index) => index);
   }
 
-  #change<Result>(index: number, change: (bucket: Bucket) => Result): Promise<Result> {
+  #change<Result>(index: number, rank: number, change: (bucket: Bucket) => Result): Promise<Result> {
     return new Promise((resolve, reject) => {
       const attempt = (bucket: Bucket): (() => void) => {
         try {
@@ -92,14 +96,15 @@ export class ConfigMapEffectStore implements EffectStore {
           return () => reject(failure);
         }
       };
-      this.#waiting.set(index, [...(this.#waiting.get(index) ?? []), { attempt, reject }]);
+      this.#waiting.set(index, [...(this.#waiting.get(index) ?? []), { attempt, reject, rank }]);
       this.#saveWhatCan();
     });
   }
 
   // Whatever is waiting for a bucket when its turn comes shares one write.
   #saveWhatCan(): void {
-    for (const [index, batch] of this.#waiting) {
+    const rankOf = (batch: Operation[]): number => Math.min(...batch.map(({ rank }) => rank));
+    for (const [index, batch] of [...this.#waiting].sort(([, one], [, other]) => rankOf(one) - rankOf(other))) {
       if (this.#saving.size >= MAX_SAVES) return;
       if (this.#saving.has(index)) continue;
       this.#waiting.delete(index);
