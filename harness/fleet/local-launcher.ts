@@ -7,7 +7,7 @@ import { remote } from './remote.js';
 
 const WORKER_ENTRY = packagePath('dist', 'harness', 'worker', 'main.js');
 // Optimising undici's WebAssembly parser costs more CPU than it ever saves a worker.
-const WORKER_NODE_FLAGS = ['--expose-gc', '--liftoff-only'];
+export const WORKER_NODE_FLAGS = ['--expose-gc', '--liftoff-only'];
 
 /** Starts workers as processes on this machine. */
 export function localLauncher(workspace: Workspace, supervision: Supervision): Launch {

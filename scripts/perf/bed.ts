@@ -4,6 +4,7 @@ import type { Side } from '../../harness/cluster/provider.js';
 import { tokenOf } from '../../harness/experiment/loadtest/generator.js';
 import { buildRig } from '../../harness/experiment/rig.js';
 import { onStage, type Stage } from '../../harness/experiment/trial/stage.js';
+import { WORKER_NODE_FLAGS } from '../../harness/fleet/local-launcher.js';
 import type { Endpoint } from '../../harness/kube/endpoint.js';
 import { packagePath } from '../../harness/process/package.js';
 import type { ManagedProcess } from '../../harness/process/workspace.js';
@@ -32,7 +33,7 @@ export async function onBed<Result>(
 }
 
 export function nodeContender(name: string): string[] {
-  return [process.execPath, '--expose-gc', packagePath('dist/scripts/perf/contenders', `${name}.js`)];
+  return [process.execPath, ...WORKER_NODE_FLAGS, packagePath('dist/scripts/perf/contenders', `${name}.js`)];
 }
 
 export async function startContender(
