@@ -60,6 +60,13 @@ describe.skipIf(!hasGo && !process.env.CI)('the Go example (needs go)', () => {
     expect(cli.newest('report.md')).toContain('an estimate of cost, not proof of correctness');
     expect(everythingSaved(cli)).not.toMatch(/hunter-two|gearbox/);
   });
+
+  test('with the gate off, a controller that does not filter writes to other ranges, and the drill shows it', async () => {
+    const { report } = await sandbox().run(['drill', 'gate-off', '--scenario', join(example, 'inject.yaml')], SMALL);
+    expect(report.verdict).toBe('pass');
+    expect(report.drills['gate-off'].duplicated).toBeGreaterThan(0);
+    expect(report.drills['gate-off'].peakBytes).toBeGreaterThan(20e6);
+  });
 });
 
 test('a crash fails the run, with its output and its 403 shown and its secret hidden', async () => {

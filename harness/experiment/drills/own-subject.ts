@@ -22,6 +22,7 @@ interface Totals {
   writes: number;
   conflicts: number;
   foreignWrites: number;
+  forbidden: string[];
 }
 
 // client-go waits up to a minute between attempts, and starts afresh only after two quiet ones.
@@ -121,7 +122,8 @@ export class OwnSubject implements Subject {
     });
     const after = this.#totals();
     const before = this.#before ?? after;
-    const forbidden = [...new Set(this.#group.readings.flatMap((reading) => reading.forbidden))];
+    // Later ones say nothing of its rights: a server that has just started refuses everyone until it has read the roles.
+    const { forbidden } = before;
     return {
       findings: [...failures, ...audited.findings],
       lost: audited.lost,
@@ -202,6 +204,7 @@ export class OwnSubject implements Subject {
       writes: sum(resources.map(({ writes }) => writes)),
       conflicts: sum(resources.map(({ conflicts }) => conflicts)),
       foreignWrites: sum(readings.map(({ foreignWrites }) => foreignWrites)),
+      forbidden: [...new Set(readings.flatMap(({ forbidden }) => forbidden))],
     };
   }
 }

@@ -23,6 +23,11 @@ export interface Exchange {
   answered(code: number, headers: ResponseHeaders): BodyReader | undefined;
 }
 
+interface Refusal {
+  code: 400 | 401 | 403;
+  message: string;
+}
+
 const NOT_FORWARDED = /^(authorization|connection|expect|host|keep-alive|proxy-.*|te|transfer-encoding|upgrade)$/;
 // A GET on these reaches into a Pod, a Service or a node.
 const CONNECTS = /^(attach|exec|portforward|proxy)$/;
@@ -33,13 +38,10 @@ export async function relay(
   response: ServerResponse,
 ): Promise<void> {
   const { method = '', url = '', headers } = incoming;
-  if (!isEqual(headers.authorization ?? '', `Bearer ${settings.token}`)) return refuse(response, 401, 'Unauthorized');
-  const request = readRequest(method, url);
-  if (!request) return refuse(response, 400, 'The path or method is not one that the recording proxy passes on.');
-  const objection = headers.upgrade ? 'the proxy does not pass on WebSocket or SPDY' : objectionTo(request, settings);
-  if (objection) {
-    settings.refused(request, objection);
-    return refuse(response, 403, `Refused by shardbench: ${objection}.`);
+  const request = admit(settings, incoming);
+  if ('code' in request) {
+    refuse(response, request);
+    return;
   }
 
   const valve = new Valve();
@@ -92,6 +94,16 @@ async function pass(
   await reader?.end(isWhole);
 }
 
+function admit(settings: RelaySettings, { method = '', url = '', headers }: IncomingMessage): ApiRequest | Refusal {
+  if (!isEqual(headers.authorization ?? '', `Bearer ${settings.token}`)) return { code: 401, message: 'Unauthorized' };
+  const request = readRequest(method, url);
+  if (!request) return { code: 400, message: 'The path or method is not one that the recording proxy passes on.' };
+  const objection = headers.upgrade ? 'the proxy does not pass on WebSocket or SPDY' : objectionTo(request, settings);
+  if (!objection) return request;
+  settings.refused(request, objection);
+  return { code: 403, message: `Refused by shardbench: ${objection}.` };
+}
+
 function objectionTo(request: ApiRequest, { confinedTo }: RelaySettings): string | undefined {
   const changes = isWrite(request) || CONNECTS.test(request.subresource ?? '');
   if (!confinedTo || !changes || confinedTo.has(request.namespace ?? '')) return undefined;
@@ -102,7 +114,7 @@ function forwarded(headers: ResponseHeaders): ResponseHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !NOT_FORWARDED.test(name)));
 }
 
-function refuse(response: ServerResponse, code: 400 | 401 | 403, message: string): void {
+function refuse(response: ServerResponse, { code, message }: Refusal): void {
   const reason = { 400: 'BadRequest', 401: 'Unauthorized', 403: 'Forbidden' }[code];
   const status = { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message };
   response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(status));

@@ -1,7 +1,7 @@
 // Follows one collection as a controller lists and watches it, and holds the controller to the protocol. A list counts
 // as an informer's only once a watch goes on from it, since a controller may also list for a passing need.
 import { nowMs } from '../../churn/time.js';
-import { hasCode } from '../../kube/api-error.js';
+import { ApiError, hasCode } from '../../kube/api-error.js';
 import type { ListPage, WatchEvent } from '../../kube/codec.js';
 import type { KubeObject, ObjectMeta } from '../../kube/resource.js';
 import type { ConductKind } from '../../run/own-controller.js';
@@ -243,8 +243,8 @@ export class Subscription {
   }
 
   #watchFailed(error: unknown, contentType: unknown): void {
-    if (!(error instanceof Error) || error.name !== 'ApiError') return this.#unreadable(contentType);
-    this.#witness.failed(this.#name);
+    if (error instanceof ApiError) this.#witness.failed(this.#name);
+    else this.#unreadable(contentType);
     if (hasCode(error, 410)) this.#expired();
   }
 
