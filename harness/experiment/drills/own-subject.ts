@@ -29,6 +29,8 @@ interface Totals {
 const LONGEST_BACKOFF_SECONDS = 60;
 const STALL_SECONDS = 10;
 const DRAIN_SECONDS = 10;
+// What was delivered last has yet to be acted on.
+const LAST_WRITES_MS = 500;
 // A watch that is about to get a 410 looks healthy for a moment.
 const PROVEN_WATCH_MS = 1100;
 
@@ -114,6 +116,7 @@ export class OwnSubject implements Subject {
       async () => (audited = await this.#audit()).lost === 0,
       this.#failed.aborted ? 0 : DRAIN_SECONDS,
     );
+    await this.#stage.linger(LAST_WRITES_MS);
     const failures: ConductFinding[] = [];
     const remarks = await this.#inspect().catch((error: unknown) => {
       if (!(error instanceof ControllerFailure)) throw error;
