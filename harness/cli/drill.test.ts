@@ -42,6 +42,7 @@ test.each([
   [['replica-kil'], /replica-kil is not a drill. Did you mean replica-kill/],
   [['--lease-seconds', '0.5'], /--lease-seconds is "0.5"/],
   [['--set', 'replicas=1'], /replicas is 1. Drills need from 2/],
+  [['--cluster', 'existing', '--context', 'staging'], /never run on an existing cluster/],
   [['--context', 'staging'], /--context is for --cluster existing/],
 ])('drill %j is refused before anything starts', async (args, message) => {
   const { run, out } = sandbox();

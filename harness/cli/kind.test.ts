@@ -29,6 +29,15 @@ describe.runIf(canStandIn)('--cluster kind', () => {
     await cli.expectNothingLeft();
   });
 
+  test('a drill restarts its API server with the gate off', async () => {
+    await using engine = await startStandInEngine();
+    const cli = sandbox();
+    const args = ['drill', 'gate-off', '--cluster', 'kind', '--lease-seconds', '2'];
+    const { report, stderr } = await cli.run(args, TINY, { ...engine.env, TMPDIR: cli.temp });
+    expect(report.checks['gate-off'], stderr).toMatchObject({ ok: true });
+    expect(await engine.containers()).toEqual([]);
+  });
+
   test('`clean` leaves the cluster of a live run, and deletes that of a killed one', async () => {
     await using engine = await startStandInEngine();
     const cli = sandbox();

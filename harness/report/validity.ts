@@ -46,10 +46,9 @@ function gateState(observed: Observation[]): Check {
         ({ name, gate }) => `${place}: the gate is ${gate ? 'on' : 'off'} on ${name}, and this arm needs the opposite.`,
       ),
   );
-  const unread = observed.some(({ servers }) => servers.length === 0 || servers.some(({ gate }) => gate === null));
   return checkOf(
     faults,
-    unread
+    isPartlyUnread(observed)
       ? "Not confirmed: some servers' metrics could not be read. None contradicted its arm."
       : "Every server's own metrics showed the gate as its arm needs it.",
   );
@@ -81,7 +80,16 @@ function noUnplannedRestart(observed: Observation[]): Check {
   const faults = observed.flatMap(({ place, servers }) =>
     servers.filter(({ restarted }) => restarted).map(({ name }) => `${place}: ${name} restarted during the trial.`),
   );
-  return checkOf(faults, 'No API server restarted during a trial.');
+  return checkOf(
+    faults,
+    isPartlyUnread(observed)
+      ? "Not confirmed: some servers' metrics could not be read. None of the others restarted."
+      : 'No API server restarted during a trial.',
+  );
+}
+
+function isPartlyUnread(observed: Observation[]): boolean {
+  return observed.some(({ servers }) => servers.length === 0 || servers.some(({ gate }) => gate === null));
 }
 
 function stormForced(observed: Observation[]): Check {

@@ -18,9 +18,9 @@ export async function drillCommand(given: string[], flags: DrillFlags, invocatio
   const { set = [], scenario: source, cluster = 'local' } = flags;
   const asked = drillNames(given);
   const leaseSeconds = leaseSecondsOf(flags.leaseSeconds);
-  if (cluster !== 'local') {
+  if (cluster === 'existing') {
     throw new InputError(
-      `Drills kill and overload API servers, so they run on a local control plane. Remove --cluster ${cluster}.`,
+      'Drills kill and overload API servers, so they never run on an existing cluster. Use --cluster local or kind.',
     );
   }
   const scenario = await loadScenario(source, source === undefined ? [...DEFAULT_SCALE, ...set] : set);

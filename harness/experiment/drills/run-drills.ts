@@ -9,12 +9,13 @@ import { describeOwnController } from '../own-controller.js';
 import { recordRun, type Recorded, type RunContext } from '../record.js';
 import { buildRig, type Rig } from '../rig.js';
 import { requireRoom } from '../room.js';
+import { OWN_DRILLS } from './own-drills.js';
 import { OwnSubject } from './own-subject.js';
 import { performDrill } from './perform.js';
 import { REFERENCE_DRILLS } from './reference/drills.js';
 import { ReferenceSubject } from './reference/subject.js';
 import type { Ground, Timing } from './stage.js';
-import type { Drill } from './subject.js';
+import type { Subject } from './subject.js';
 
 export interface DrillRequest {
   names: DrillName[];
@@ -25,10 +26,10 @@ export interface DrillRequest {
 }
 
 /** Rough. A drill's time goes on starting processes and waiting out leases. */
-export function estimateDrills({ names, scenario, timing }: DrillRequest): Estimate {
+export function estimateDrills({ names, scenario, timing, clusterOptions }: DrillRequest): Estimate {
   const servers = names.map((name) => REFERENCE_DRILLS[name].gates?.length ?? 1);
   const arms = Array.from({ length: Math.max(...servers) }, () => 'server-side' as const);
-  const rough = estimate(scenario, arms, 'local');
+  const rough = estimate(scenario, arms, clusterOptions.cluster);
   const drillSeconds = 1 + timing.leaseSeconds + 0.6 * scenario.replicas + scenario.objects.count / 1000;
   const totalSeconds = rough.setUpSeconds + sum(servers.map((count) => drillSeconds + 4 * (count - 1) ** 3));
   return { ...rough, totalSeconds };
@@ -54,7 +55,7 @@ export async function runDrills(request: DrillRequest, context: RunContext): Pro
       drills: [],
     }),
     async (run, save) => {
-      await using rig = await buildRig({ scenario, clusterOptions, gates: [true, false], progress, signal });
+      await using rig = await buildRig({ scenario, clusterOptions, gates: [true], progress, signal });
       run.cluster = rig.cluster;
       await using driller = new Driller(rig);
       for (const [index, name] of names.entries()) {
@@ -86,9 +87,8 @@ export class Driller implements AsyncDisposable {
       this.#ground = { gates, plane: await (rig.provider as OwnedCluster).startServers(specs, rig.signal) };
     }
     const scene = { name, rig, timing, ground: this.#ground };
-    // The command admits only the drills that suit any controller.
-    if (rig.scenario.controller.command)
-      return performDrill({ ...scene, drill: drill as Drill, createSubject: OwnSubject.create });
+    const ownDrill = rig.scenario.controller.command && OWN_DRILLS[name];
+    if (ownDrill) return performDrill<Subject>({ ...scene, drill: ownDrill, createSubject: OwnSubject.create });
     return performDrill({ ...scene, drill, createSubject: ReferenceSubject.create });
   }
 
