@@ -144,7 +144,8 @@ export class Holdings<T extends KubeObject> {
   }
 
   #enqueue(item: WorkItem<T>, lane: 'change' | 'backlog'): void {
-    if (!item.object || !isProbe(item.object, this.#environment.settings.name)) this.queue.add(item, lane);
+    const { name, probes } = this.#environment.settings;
+    if (!probes || !item.object || !isProbe(item.object, name)) this.queue.add(item, lane);
   }
 
   #noteChange({ type, object, source }: Change<T>, version: string): void {
