@@ -64,7 +64,8 @@ test('`sharded` follows the saved baseline, and refuses to differ from it', asyn
   const { report, stderr } = await cli.run(['sharded']);
   expect(failed(report)).toEqual([]);
   expect(ratioOf(report, 'network.bytes.steady')).toBeCloseTo(1, 1);
-  const { savedBaseline, scenario } = JSON.parse(cli.newest('run.json'));
+  const { savedBaseline, scenario, command } = JSON.parse(cli.newest('run.json'));
+  expect(command.slice(0, 3)).toEqual(['bench', '--set', 'objects.count=120']);
   expect([savedBaseline.id, scenario.objects.count]).toEqual([readdirSync(cli.out).sort()[0], 120]);
   expect(stderr).toContain(`Following ${savedBaseline.id}`);
 });

@@ -4,6 +4,7 @@ import { JsonCursor } from './json-cursor.js';
 import type { KubeObject, ObjectMeta } from './resource.js';
 
 /** An object that is held as the server sent it. `metadata` has only its UID, name, namespace and version. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The codec fixes it for every caller.
 export class Lazy<T> implements KubeObject {
   readonly metadata: ObjectMeta;
   // Latin-1 stores the UTF-8 bytes one for one, in a string, which costs V8 less than a Buffer does.

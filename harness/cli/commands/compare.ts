@@ -39,7 +39,10 @@ export async function compareCommand(
   };
   if (dryRun) return (await import('../dry-run.js')).printDryRun(scenario, estimateComparison(request), flags);
   const { runAndPublish } = await import('../publish.js');
-  return runAndPublish(flags, invocation, (context) => compare(request, context));
+  // `sharded` follows whichever baseline is newest, so only `bench` with that baseline's arguments repeats this run.
+  const followed = source === undefined ? savedBaseline?.command.slice(1) : undefined;
+  const args = followed ? ['bench', ...followed, ...invocation.args.slice(1)] : invocation.args;
+  return runAndPublish(flags, { ...invocation, args }, (context) => compare(request, context));
 }
 
 /** What the flags leave open follows the saved baseline, since the two runs must match. */
