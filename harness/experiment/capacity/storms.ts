@@ -57,7 +57,6 @@ async function measureShape(
 ): Promise<Omit<ShapedStorm, 'shape' | 'role'>> {
   const shape = await shapeOf(name, stage, arm, capacityOf(stage.rig.scenario).storms);
   const rejectedBefore = name === 'server-restart' ? 0 : await rejectedBy(arm);
-  const eventsBefore = await eventsReceivedBy(arm);
   let churnStartMs = 0;
   const storm = await measureStorm(stage, { ...arm, servers: shape.meter }, 0, async () => {
     const { relisted } = await shape.begin();
@@ -68,7 +67,7 @@ async function measureShape(
   const endMs = storm.startMs + storm.evidence.windowSeconds * 1000;
   const churnSeconds = (endMs - churnStartMs) / 1000;
   // By the events that came, since a replica gets none while it is away.
-  const churnBytes = ((await eventsReceivedBy(arm)) - eventsBefore) * bytesPerEvent(steady);
+  const churnBytes = storm.events * bytesPerEvent(steady);
   const writes = plannedBetween(await stage.writer.ledger(), churnStartMs, endMs);
   return {
     replicas: arm.fleet.requests.length,
@@ -84,10 +83,6 @@ async function measureShape(
 
 async function rejectedBy({ servers }: StagedArm): Promise<number | undefined> {
   return sumIfComplete((await servers.scrape()).map((scrape) => scrape && (scrape.rejected ?? 0)));
-}
-
-async function eventsReceivedBy({ fleet }: StagedArm): Promise<number> {
-  return sum((await fleet.read()).map(({ stats }) => stats.watchEvents));
 }
 
 function bytesPerEvent({ replicas, evidence }: Steady): number {

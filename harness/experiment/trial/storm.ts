@@ -14,6 +14,8 @@ export interface Storm {
   serverCpuSeconds: number | undefined;
   controllerCpuSeconds: number | undefined;
   bytes: number;
+  /** Watch events among those bytes. */
+  events: number;
   evidence: ArmTrial['storm'];
 }
 
@@ -47,6 +49,7 @@ export async function measureStorm(
     serverCpuSeconds: growth(serverCpuBefore, serverCpuAfter),
     controllerCpuSeconds: growth(cpuSecondsOf(before), cpuSecondsOf(after)),
     bytes: bytesOf(after) - bytesOf(before),
+    events: eventsOf(after) - eventsOf(before),
     evidence: {
       windowSeconds: (endMs - startMs) / 1000,
       expired: listings.filter(({ expired }) => expired).length,
@@ -57,6 +60,10 @@ export async function measureStorm(
 
 function cpuSecondsOf(readings: ReplicaReading[]): number | undefined {
   return sumIfComplete(readings.map(({ cpuSeconds }) => cpuSeconds));
+}
+
+function eventsOf(readings: ReplicaReading[]): number {
+  return sum(readings.map(({ stats }) => stats.watchEvents));
 }
 
 function bytesOf(readings: ReplicaReading[]): number {
