@@ -1,3 +1,4 @@
+import { shareOf, WHOLE } from './part.js';
 import { nowMs } from './time.js';
 
 export interface Pace {
@@ -24,17 +25,19 @@ const SUSTAINED_SHARE = 0.75;
 
 /**
  * Calls `send` open-loop: each planned time is computed from the start, so a slow answer delays no other write and
- * lateness never adds up. Resolves when every call has settled.
+ * lateness never adds up. A part sends only its turns of the schedule. Resolves when every call has settled.
  */
 export async function pace(
   { ratePerSecond, seconds = Infinity }: Pace,
   send: (plannedMs: number) => Promise<void>,
   signal: AbortSignal,
+  part = WHOLE,
 ): Promise<Paced> {
   const startMs = nowMs();
-  const intervalMs = 1000 / ratePerSecond;
+  const intervalMs = (1000 * part.count) / ratePerSecond;
+  const firstMs = startMs + (1000 * part.index) / ratePerSecond;
   const plannedEndMs = startMs + seconds * 1000;
-  const total = Math.ceil(seconds * ratePerSecond);
+  const total = shareOf(Math.ceil(seconds * ratePerSecond), part);
   const { promise, wake } = alarm();
   let sent = 0;
   let inFlight = 0;
@@ -55,11 +58,11 @@ export async function pace(
     timer = undefined;
     const now = nowMs();
     const givenUp = signal.aborted || failure !== undefined || now > plannedEndMs + GRACE_MS;
-    while (!givenUp && sent < total && inFlight < MAX_IN_FLIGHT && startMs + sent * intervalMs <= now) {
+    while (!givenUp && sent < total && inFlight < MAX_IN_FLIGHT && firstMs + sent * intervalMs <= now) {
       inFlight++;
-      send(startMs + sent++ * intervalMs).then(settled, failed);
+      send(firstMs + sent++ * intervalMs).then(settled, failed);
     }
-    const nextMs = sent < total ? startMs + sent * intervalMs : plannedEndMs;
+    const nextMs = sent < total ? firstMs + sent * intervalMs : plannedEndMs;
     if (!givenUp && nextMs > now) timer = setTimeout(tick, Math.ceil(nextMs - now));
     else if (inFlight === 0) wake();
   };

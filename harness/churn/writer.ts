@@ -7,9 +7,10 @@ import { collectionPath, objectPath } from '../kube/resource.js';
 import { messageOf } from '../process/errors.js';
 import { Bodies } from './bodies.js';
 import { forEachConcurrently } from './concurrently.js';
-import { Ledger, type Write, type WriteType } from './ledger.js';
+import { Ledger, noOutcomes, type Outcomes, type Write, type WriteType } from './ledger.js';
 import { newName } from './names.js';
 import { pace, type Pace, type Paced } from './pace.js';
+import { WHOLE, type Part } from './part.js';
 import { placement, type Placement } from './placement.js';
 import { WritePlan } from './plan.js';
 import type { Member, Population } from './population.js';
@@ -17,6 +18,7 @@ import { populations } from './populations.js';
 import { seededRandom, type Random } from './random.js';
 import { StrainGauge } from './restraint.js';
 import { nowMs } from './time.js';
+import { EVERY_VERSION } from './version-log.js';
 import type { Workload } from './workload.js';
 
 /** The objects that a writer starts with, from a list at `version`. */
@@ -30,6 +32,8 @@ export interface WriterOptions {
   inventory: Inventory;
   /** Writers over the same data need different seeds, since new names come from it. */
   seed: number;
+  /** With several writers, rates are those of all together, and the inventory is this one's own. */
+  part?: Part | undefined;
 }
 
 export interface Churn extends Pace {
@@ -39,7 +43,7 @@ export interface Churn extends Pace {
 
 export interface Churned extends Paced {
   /** By server. */
-  outcomes: Record<Write['outcome'], number>[];
+  outcomes: Outcomes[];
   firstFailure: string | undefined;
 }
 
@@ -48,6 +52,7 @@ const ACCEPT_METADATA = acceptMetadata('PartialObjectMetadata');
 
 /** Creates, updates and deletes objects through one or more servers, and keeps a ledger of what it did. */
 export class Writer {
+  readonly ledger: Ledger;
   readonly #clients: readonly KubeClient[];
   readonly #workload: Workload;
   readonly #random: Random;
@@ -55,34 +60,42 @@ export class Writer {
   readonly #plan: WritePlan;
   readonly #placement: Placement;
   readonly #populationFor: (type: WriteType) => Population;
-  readonly #ledger: Ledger;
+  readonly #part: Part;
   readonly #strain: StrainGauge | undefined;
   // Starts from the data's version, so that no patch repeats one by an earlier writer.
   #patches: number;
   #creates = 0;
+  #outcomes: Outcomes[];
   #firstFailure: string | undefined;
 
-  constructor(clients: readonly KubeClient[], { workload, inventory, seed }: WriterOptions) {
+  constructor(
+    clients: readonly KubeClient[],
+    { workload, inventory, seed, part = WHOLE }: WriterOptions,
+    scratchFolder?: string,
+  ) {
+    this.#part = part;
     this.#clients = clients;
     this.#workload = workload;
     this.#random = seededRandom(seed);
     this.#bodies = new Bodies(workload, this.#random);
     this.#plan = new WritePlan(workload.mix, clients.length, this.#random);
     this.#placement = placement(workload);
-    this.#populationFor = populations(inventory.objects, workload.hot, this.#random);
-    this.#ledger = new Ledger(inventory.version);
+    this.#populationFor = populations(inventory.objects, workload.hot, this.#random, part);
+    this.ledger = new Ledger(inventory.version, scratchFolder);
     this.#strain = workload.restraint && new StrainGauge();
     this.#patches = inventory.version;
+    this.#outcomes = clients.map(noOutcomes);
   }
 
+  /** All at once, so only for a short run. */
   get writes(): Write[] {
-    return this.#ledger.writes;
+    return [...this.ledger.read(EVERY_VERSION)];
   }
 
   /** Writes of one type, as fast as the server and the workload's restraint allow. Rejects at the first that fails. */
   async burst(type: WriteType, count: number): Promise<void> {
     this.#firstFailure = undefined;
-    const intervalMs = 1000 / (this.#workload.restraint?.burstPerSecond ?? Infinity);
+    const intervalMs = (1000 * this.#part.count) / (this.#workload.restraint?.burstPerSecond ?? Infinity);
     let nextMs = 0;
     await forEachConcurrently(count, async () => {
       nextMs = Math.max(nowMs(), nextMs + intervalMs);
@@ -94,12 +107,11 @@ export class Writer {
 
   /** The workload's mix at a steady rate. Failed writes are counted, and never retried. */
   async churn({ target, ...rate }: Churn, signal: AbortSignal): Promise<Churned> {
-    const from = this.writes.length;
     this.#firstFailure = undefined;
-    const paced = await pace(rate, (plannedMs) => this.#write(this.#plan.nextType(), plannedMs, target), signal);
-    const outcomes = this.#clients.map(() => ({ acknowledged: 0, refused: 0, unknown: 0 }));
-    for (const { target, outcome } of this.writes.slice(from)) (outcomes[target] as Churned['outcomes'][0])[outcome]++;
-    return { ...paced, outcomes, firstFailure: this.#firstFailure };
+    this.#outcomes = this.#clients.map(noOutcomes);
+    const send = (plannedMs: number): Promise<void> => this.#write(this.#plan.nextType(), plannedMs, target);
+    const paced = await pace(rate, send, signal, this.#part);
+    return { ...paced, outcomes: structuredClone(this.#outcomes), firstFailure: this.#firstFailure };
   }
 
   async #write(type: WriteType, plannedMs: number, onlyTarget?: number): Promise<void> {
@@ -108,34 +120,35 @@ export class Writer {
     if (!member) throw new Error(`No object is left to ${type}. Raise objects.count or churn.mix.create.`);
     const target = onlyTarget ?? this.#plan.nextTarget(type);
     const { namespace, name, uid } = member;
-    const pending = this.#ledger.open({ type, target, namespace, name, uid, plannedMs });
+    const pending = this.ledger.open({ type, target, namespace, name, uid, plannedMs });
     const sentMs = nowMs();
-    let survivor: Member | undefined;
+    const { write } = pending;
+    let version: number | undefined;
     let failure: unknown;
     try {
       const reply = await (this.#clients[target] as KubeClient).bytes(this.#request(type, member));
-      if (type === 'delete' && hasFinalizers(reply)) pending.write.deferred = true;
-      const identity = type === 'delete' && !pending.write.deferred ? undefined : readIdentity(reply);
-      if (type === 'create') pending.write.uid = member.uid = identity?.uid ?? '';
-      this.#ledger.acknowledge(pending, identity && Number(identity.resourceVersion));
-      survivor = type === 'delete' ? undefined : member;
+      if (type === 'delete' && hasFinalizers(reply)) write.deferred = true;
+      const identity = type === 'delete' && !write.deferred ? undefined : readIdentity(reply);
+      if (type === 'create') write.uid = member.uid = identity?.uid ?? '';
+      version = identity && Number(identity.resourceVersion);
     } catch (error) {
       failure = error;
-      const refused = error instanceof ApiError && error.code < 500;
-      this.#ledger.fail(pending, refused ? 'refused' : 'unknown');
       // Later lines can hold a diff of the object, which must stay out of results.
       const [reason = ''] = messageOf(error).split('\n');
       this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${reason}`;
-      survivor = refused && type !== 'create' ? member : undefined;
     }
-    pending.write.finishedMs = nowMs();
-    population.release(survivor);
-    this.#strain?.note(pending.write.finishedMs - sentMs, failure);
+    if (failure === undefined) this.ledger.acknowledge(pending, version);
+    else this.ledger.fail(pending, failure instanceof ApiError && failure.code < 500 ? 'refused' : 'unknown');
+    (this.#outcomes[target] as Outcomes)[write.outcome]++;
+    const survives =
+      write.outcome === 'acknowledged' ? type !== 'delete' : write.outcome === 'refused' && type !== 'create';
+    population.release(survives ? member : undefined);
+    this.#strain?.note(write.finishedMs - sentMs, failure);
   }
 
   #newMember(population: Population): Member {
     population.expect();
-    const namespace = this.#placement(this.#creates++);
+    const namespace = this.#placement(this.#creates++ * this.#part.count + this.#part.index);
     return { namespace, name: newName(this.#random), uid: '' };
   }
 

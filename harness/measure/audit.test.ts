@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
-import { auditEvents } from './audit-events.js';
+import { auditEvents, countDuplicates } from './audit-events.js';
 import { auditLedger } from './audit-ledger.js';
 import { auditStores } from './audit-stores.js';
 import { Findings } from './findings.js';
-import { digestOf } from './snapshot.js';
+import { Histogram } from './histogram.js';
+import { percentile } from './samples.js';
+import { digestOf, digestOfAll } from './snapshot.js';
 
 const object = (name, version) => ({ uid: `uid-${name}`, namespace: 'ns', name, resourceVersion: String(version) });
 const write = (type, name, earliestVersion, latestVersion = earliestVersion, outcome = 'acknowledged') => ({
@@ -32,7 +34,10 @@ test.each([
   expect(run((findings) => auditStores([a, b], stores, findings))).toEqual({ result, named });
 });
 
-const events = (writes, segments) => run((findings) => auditEvents(writes, [segments], () => 0, findings));
+function events(writes, segments) {
+  const history = { segments, deliveries: segments.flatMap(({ deliveries }) => deliveries) };
+  return run((findings) => auditEvents(writes, [history], () => 0, findings));
+}
 const segment = (listVersion, endVersion, deliveries) => ({
   listVersion,
   listedMs: 1000 + listVersion,
@@ -60,11 +65,7 @@ test('a write between two watches is owed no event, and is known from the next l
 });
 
 test('counts an event that was delivered twice', () => {
-  const twice = segment(10, null, [
-    [11, 1],
-    [11, 2],
-  ]);
-  expect(events([write('update', 'a', 11)], [twice]).result.duplicates).toBe(1);
+  expect(countDuplicates([11, 12, 11].map((version, atMs) => [version, atMs]))).toBe(1);
 });
 
 test("names a difference between the ledger and the server, unless the write's outcome is unknown", () => {
@@ -78,5 +79,20 @@ test("names a difference between the ledger and the server, unless the write's o
 
 test('a digest ignores order, and notices two objects that swapped versions', () => {
   expect(digestOf([a, b])).toBe(digestOf([b, a]));
+  expect(digestOfAll([[a], [], [b]].map(digestOf))).toBe(digestOf([a, b]));
   expect(digestOf([a, b])).not.toBe(digestOf([object('a', 6), object('b', 5)]));
 });
+
+test.each([1, 60, 149, 20_000])(
+  "a histogram of %i gives the samples' own percentiles, rounded up a little",
+  (count) => {
+    const samples = Array.from({ length: count }, (_, index) => 0.002 + (index / count) ** 4 * 3000);
+    const histogram = new Histogram();
+    for (const seconds of samples) histogram.add(seconds);
+    for (const fraction of [0.5, 0.99, 1]) {
+      const excess = histogram.percentile(fraction) / percentile(samples, fraction);
+      expect(excess).toBeGreaterThanOrEqual(1);
+      expect(excess).toBeLessThan(1.002);
+    }
+  },
+);

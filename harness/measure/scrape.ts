@@ -1,6 +1,7 @@
 import { hasCode } from '../kube/api-error.js';
 import type { KubeClient } from '../kube/client.js';
 import { sumOf } from './prometheus.js';
+import { sumIfComplete } from './samples.js';
 
 /** What one API server says of itself. Counters run from its start; undefined means that it has no such metric. */
 export interface Scrape {
@@ -34,6 +35,11 @@ export function parseScrape(text: string): Scrape {
     collectionProgress: collectionProgress(text),
     rejected: sumOf(text, 'apiserver_request_total', { code: '429' }),
   };
+}
+
+/** Answers of 429 by all of these servers. One that has never sent any has no such series. */
+export function totalRejected(scrapes: readonly (Scrape | undefined)[]): number | undefined {
+  return sumIfComplete(scrapes.map((scraped) => scraped && (scraped.rejected ?? 0)));
 }
 
 function collectionProgress(text: string): number | undefined {

@@ -38,3 +38,13 @@ export function digestOf(objects: readonly ObjectMeta[]): string {
   }
   return `${objects.length}:${digest.toString(16)}`;
 }
+
+/** The digest of several sets together, from theirs. */
+export function digestOfAll(digests: readonly string[]): string {
+  let [count, digest] = [0, 0n];
+  for (const [objects, hex] of digests.map((each) => each.split(':'))) {
+    count += Number(objects);
+    digest = BigInt.asUintN(64, digest + BigInt(`0x${hex ?? ''}`));
+  }
+  return `${count}:${digest.toString(16)}`;
+}

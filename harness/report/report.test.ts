@@ -50,6 +50,15 @@ describe('the verdict', () => {
     expect(answers.worth.sentences).toContain('What rose: steady API server CPU by 20%.');
   });
 
+  test("is inconclusive when the workers' clocks could put a lag on either side of its limit", () => {
+    const within = (uncertaintySeconds: number) =>
+      withCandidate(healthy, (arm) => (arm.clocks = { largestOffsetSeconds: 60, uncertaintySeconds }));
+    expect(jsonOf(within(0.05)).verdict).toBe('pass');
+    expect(renderMarkdown(buildReport([within(0.05)]))).toMatch(/offsets of up to 60 s; .* within 50 ms/);
+    expect(jsonOf(within(1)).verdict).toBe('inconclusive');
+    expect(reasonsOf(within(1))).toContain('clocks are known only to 1 s');
+  });
+
   test('names a rise in a count of faults, which has no ratio', () => {
     const { answers } = jsonOf(withCandidate(healthy, ({ values }) => (values['apiserver.rejected'] = 40)));
     expect(answers.worth.sentences).toContain('What rose: requests refused with 429 by 40 a trial.');

@@ -85,6 +85,8 @@ const armTrial = z.object({
   listSeconds: z.array(z.number()),
   storm,
   audit,
+  /** Workers' times are corrected for their clocks' offsets. A lag may still be wrong by the uncertainty, either way. */
+  clocks: z.object({ largestOffsetSeconds: z.number(), uncertaintySeconds: z.number() }).optional(),
   /** Only for the user's own controller. */
   own: ownEvidence.optional(),
   /** From the first sync to the end of the audit. */

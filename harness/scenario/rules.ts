@@ -20,6 +20,7 @@ export function brokenRules(scenario: Scenario): Problem[] {
   const rules = [
     namespaceProblems,
     objectProblems,
+    writerProblems,
     mixProblems,
     flagProblems,
     limitProblems,
@@ -36,6 +37,16 @@ function* objectProblems({ objects, churn }: Scenario): Iterable<Problem> {
   }
   if (churn.hot && churn.hot.objects >= objects.count) {
     yield problem(['churn', 'hot', 'objects'], `must be fewer than objects.count, which is ${objects.count}.`);
+  }
+}
+
+function* writerProblems({ objects, churn: { writers, hot } }: Scenario): Iterable<Problem> {
+  const groups = hot
+    ? { 'hot objects': hot.objects, 'objects that are not hot': objects.count - hot.objects }
+    : { objects: objects.count };
+  for (const [what, count] of Object.entries(groups)) {
+    if (count <= 0 || count >= writers) continue;
+    yield problem(['churn', 'writers'], `is ${writers}, but each writer needs one of the ${count} ${what}. Lower it.`);
   }
 }
 

@@ -39,6 +39,7 @@ export const scenarioSchema = z.strictObject({
   churn: z
     .strictObject({
       rate: z.number().positive().max(100_000).default(200).describe('Writes per second.'),
+      writers: count(1, 64).default(1).describe('How many processes split the objects and the rate.'),
       mix: z
         .strictObject({
           update: share.describe('The weight of updates.'),

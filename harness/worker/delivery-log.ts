@@ -1,44 +1,34 @@
-import { appendFileSync, readFileSync } from 'node:fs';
 import { nowMs } from '../churn/time.js';
+import { VersionLog, type VersionRange } from '../churn/version-log.js';
 import type { ObjectMeta } from '../kube/resource.js';
 import type { Delivery, Segment } from '../measure/audit-events.js';
 
-const BUFFERED_DELIVERIES = 256;
+/** The audit's record of what one watch received. It is kept on disk, so that it never counts as informer memory. */
+export class DeliveryLog implements Disposable {
+  readonly segments: Segment[] = [];
+  readonly #deliveries: VersionLog<Delivery>;
 
-/** The audit's record of what a replica received. It is kept in a file, so that it never counts as informer memory. */
-export class DeliveryLog {
-  readonly #path: string;
-  readonly #lists: (Omit<Segment, 'deliveries'> & { firstDelivery: number })[] = [];
-  #buffered: Delivery[] = [];
-  #written = 0;
-
-  constructor(path: string) {
-    this.#path = path;
+  constructor(folder?: string) {
+    this.#deliveries = new VersionLog(([version]) => version, folder);
   }
 
   /** Starts a segment, and ends the one before at `previousVersion`. */
-  listed(resourceVersion: string, previousVersion: string | undefined): void {
-    const previous = this.#lists.at(-1);
-    if (previous) previous.endVersion = Number(previousVersion);
-    const firstDelivery = this.#written + this.#buffered.length;
-    this.#lists.push({ listVersion: Number(resourceVersion), listedMs: nowMs(), endVersion: null, firstDelivery });
+  listed(list: Omit<Segment, 'endVersion'>, previousVersion: number): void {
+    const previous = this.segments.at(-1);
+    if (previous) previous.endVersion = previousVersion;
+    this.segments.push({ ...list, endVersion: null });
   }
 
   delivered({ uid, resourceVersion }: ObjectMeta, deleted: boolean): void {
     const version = Number(resourceVersion);
-    this.#buffered.push(deleted ? [version, nowMs(), uid] : [version, nowMs()]);
-    if (this.#buffered.length < BUFFERED_DELIVERIES) return;
-    appendFileSync(this.#path, `${JSON.stringify(this.#buffered)}\n`);
-    this.#written += this.#buffered.length;
-    this.#buffered = [];
+    this.#deliveries.append(deleted ? [version, nowMs(), uid] : [version, nowMs()]);
   }
 
-  segments(): Segment[] {
-    const lines = this.#written > 0 ? readFileSync(this.#path, 'utf8').trimEnd().split('\n') : [];
-    const deliveries = [...lines.flatMap((line) => JSON.parse(line) as Delivery[]), ...this.#buffered];
-    return this.#lists.map(({ firstDelivery, ...segment }, index) => ({
-      ...segment,
-      deliveries: deliveries.slice(firstDelivery, this.#lists[index + 1]?.firstDelivery),
-    }));
+  deliveries(range: VersionRange): Delivery[] {
+    return [...this.#deliveries.read(range)];
+  }
+
+  [Symbol.dispose](): void {
+    this.#deliveries[Symbol.dispose]();
   }
 }

@@ -20,5 +20,5 @@ export const SERVICES: Record<WorkerKind, (scratchFolder: string) => Promise<Ser
   'light-watchers': async (scratchFolder) => (await import('./light-watchers.js')).lightWatchersService(scratchFolder),
   proxy: async () => (await import('./proxy/service.js')).proxyService(),
   replica: async (scratchFolder) => (await import('./replica-service.js')).replicaService(scratchFolder),
-  writer: async () => (await import('./writer-service.js')).writerService(),
+  writer: async (scratchFolder) => (await import('./writer-service.js')).writerService(scratchFolder),
 };

@@ -1,9 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { Counter, Gauge, Registry } from 'prom-client';
+import { nowMs } from '../churn/time.js';
+import type { VersionRange } from '../churn/version-log.js';
 import type { InformerStats } from '../controller/informer.js';
 import { jsonCodec, type Codec } from '../kube/codec.js';
 import type { KubeObject, ObjectMeta } from '../kube/resource.js';
+import type { Delivery } from '../measure/audit-events.js';
 import type { ListRequest } from '../measure/list-latency.js';
 import { ownCpuSeconds, ownPeakBytes, settledBytes } from '../measure/os.js';
 import { digestOf } from '../measure/snapshot.js';
@@ -35,6 +36,8 @@ export interface ReplicaApi {
   digest(): string;
   objects(): ObjectMeta[];
   history(): ReturnType<Replica['history']>;
+  deliveries(range: VersionRange): Delivery[];
+  now(): number;
 }
 
 type ProcessCosts = Pick<ReplicaReading, 'cpuSeconds' | 'peakBytes' | 'sharedCpuSeconds'>;
@@ -57,7 +60,7 @@ export function houseReplica(housing: ReplicaHousing): { calls: ReplicaApi; curr
   let trace: Trace | undefined;
   const calls: ReplicaApi = {
     sync(request) {
-      replica = new Replica(request, housing.codec, join(housing.scratchFolder, `deliveries-${randomUUID()}`));
+      replica = new Replica(request, housing.codec, housing.scratchFolder);
       return replica.sync();
     },
     read() {
@@ -73,6 +76,8 @@ export function houseReplica(housing: ReplicaHousing): { calls: ReplicaApi; curr
     digest: () => digestOf(configured(replica).objects()),
     objects: () => configured(replica).objects(),
     history: () => configured(replica).history(),
+    deliveries: (range) => configured(replica).log.deliveries(range),
+    now: nowMs,
   };
   return { calls, current: () => replica };
 }

@@ -22,27 +22,27 @@ const MAX_ERRORS_PER_LIST = 6;
 
 /** One informer on a fixed range, with the probes that a trial needs around it. */
 export class Replica implements AsyncDisposable {
+  readonly log: DeliveryLog;
   readonly #client: KubeClient;
   readonly #source: ExpirableSource<KubeObject>;
   readonly #informer: Informer<KubeObject>;
-  readonly #log: DeliveryLog;
   readonly #progress = new EventEmitter();
   readonly #stop = new AbortController();
   #errorsSinceList = 0;
 
-  constructor(request: ListRequest, codec: Codec<KubeObject>, logPath: string) {
+  constructor(request: ListRequest, codec: Codec<KubeObject>, scratchFolder: string) {
     const collection = { resource: request.resource, gzip: request.wire.gzip };
     this.#client = new KubeClient(request.endpoint);
     this.#source = new ExpirableSource(createListWatch(this.#client, collection, codec));
-    this.#log = new DeliveryLog(logPath);
+    this.log = new DeliveryLog(scratchFolder);
     this.#informer = new Informer({
       ...informerSettings(request),
       source: this.#source,
       onChange: ({ type, object, source }) => {
-        if (source === 'watch') this.#log.delivered(object.metadata, type === 'deleted');
+        if (source === 'watch') this.log.delivered(object.metadata, type === 'deleted');
       },
       onListed: ({ resourceVersion, previousVersion }) => {
-        this.#log.listed(resourceVersion, previousVersion);
+        this.log.listed({ listVersion: Number(resourceVersion), listedMs: nowMs() }, Number(previousVersion));
         this.#errorsSinceList = 0;
         this.#progress.emit('listed');
       },
@@ -90,12 +90,13 @@ export class Replica implements AsyncDisposable {
   }
 
   history(): { segments: Segment[]; lastVersion: number } {
-    return { segments: this.#log.segments(), lastVersion: Number(this.#informer.resourceVersion ?? 0) };
+    return { segments: this.log.segments, lastVersion: Number(this.#informer.resourceVersion ?? 0) };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#stop.abort();
     await this.#client[Symbol.asyncDispose]();
+    this.log[Symbol.dispose]();
   }
 
   async #nextList(): Promise<Listing> {

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nowMs } from '../../churn/time.js';
-import { growth, maximum, sum, sumIfComplete } from '../../measure/samples.js';
+import { growth, sum } from '../../measure/samples.js';
+import { totalRejected } from '../../measure/scrape.js';
+import { WriteTimings } from '../../measure/write-timings.js';
 import type { CapacityRun, ShapedStorm } from '../../run/capacity.js';
 import { ROLES, type Role } from '../../scenario/arms.js';
 import { STORM_SHAPES, type StormShape } from '../../scenario/capacity-schema.js';
 import { capacityOf, loadOf } from '../../scenario/capacity.js';
-import { latencies, plannedBetween } from '../trial/readings.js';
 import { underChurn, type Stage, type StagedArm } from '../trial/stage.js';
 import type { Steady } from '../trial/steady.js';
 import { measureStorm } from '../trial/storm.js';
@@ -64,25 +65,25 @@ async function measureShape(
     return (await underChurn(stage, () => Promise.all([relisted, sleep(MIN_CHURN_MS)])))[0];
   });
 
-  const endMs = storm.startMs + storm.evidence.windowSeconds * 1000;
-  const churnSeconds = (endMs - churnStartMs) / 1000;
+  const churnSeconds = (storm.endMs - churnStartMs) / 1000;
   // By the events that came, since a replica gets none while it is away.
   const churnBytes = storm.events * bytesPerEvent(steady);
-  const writes = plannedBetween(await stage.writer.ledger(), churnStartMs, endMs);
+  const timings = new WriteTimings({ startMs: churnStartMs, endMs: storm.endMs }, arm.target);
+  for await (const { writes } of stage.writer.ledger()) for (const write of writes) timings.add(write);
   return {
     replicas: arm.fleet.requests.length,
     recoverySeconds: storm.recoverySeconds,
     cpuSeconds: growth(steady.serverCores && steady.serverCores * churnSeconds, storm.serverCpuSeconds) ?? null,
     bytes: storm.bytes - churnBytes,
     rejected: growth(rejectedBefore, await rejectedBy(arm)) ?? null,
-    worstWriteSeconds: maximum(latencies(writes, arm.target)) ?? null,
-    failedWrites: writes.filter(({ target, outcome }) => target === arm.target && outcome !== 'acknowledged').length,
+    worstWriteSeconds: timings.latency.percentile(1) ?? null,
+    failedWrites: timings.failed,
     evidence: storm.evidence,
   };
 }
 
 async function rejectedBy({ servers }: StagedArm): Promise<number | undefined> {
-  return sumIfComplete((await servers.scrape()).map((scrape) => scrape && (scrape.rejected ?? 0)));
+  return totalRejected(await servers.scrape());
 }
 
 function bytesPerEvent({ replicas, evidence }: Steady): number {

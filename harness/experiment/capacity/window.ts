@@ -52,7 +52,7 @@ export async function measureWindow(
   const windowOf = ({ name, target }: StagedArm, audited: Audited): Window => {
     const own = steady[target] as Steady;
     const { seconds } = own.evidence;
-    const readings = Object.entries(steadyReadings({ steady: own, audited, target }));
+    const readings = Object.entries(steadyReadings({ steady: own, audited }));
     const sharedCores = (growth(sharedBefore[target], sharedAfter[target]) ?? 0) / seconds;
     return {
       arm: name,
@@ -68,7 +68,7 @@ export async function measureWindow(
     steady,
     async audit() {
       await together(stage, requireArm);
-      const audited = await audit(stage);
+      const audited = await audit(stage, ({ target }) => [steady[target] as Steady]);
       return stage.arms.map((arm) => windowOf(arm, audited[arm.target] as Audited));
     },
   };

@@ -41,5 +41,7 @@ export class Churn implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.#stop.abort();
     await this.#client[Symbol.asyncDispose]();
+    await Promise.allSettled(this.#running);
+    for (const { ledger } of this.#writers) ledger[Symbol.dispose]();
   }
 }

@@ -1,26 +1,24 @@
 // An unsharded watcher beside each arm's replicas, which stands for the cluster's other controllers.
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
-import { nowMs } from '../../churn/time.js';
 import type { Side } from '../../cluster/provider.js';
 import type { Fleet } from '../../fleet/fleet.js';
 import type { Worker } from '../../fleet/launcher.js';
 import { startLightFleet } from '../../fleet/light-fleet.js';
 import { localLauncher } from '../../fleet/local-launcher.js';
-import { auditEvents } from '../../measure/audit-events.js';
-import { Findings } from '../../measure/findings.js';
 import type { ListRequest } from '../../measure/list-latency.js';
 import { metricsOf } from '../../scenario/metrics.js';
-import { inTurn, type Stage } from './stage.js';
+import { followWrites } from './follow-writes.js';
+import { inTurn, together, type Stage } from './stage.js';
 import type { Steady } from './steady.js';
 
-/** Runs the steady phase. If the scenario asks for it, also gives each arm's bystander's lag for each write. */
+/** Runs the steady phase. If the scenario asks for it, also gives each arm's bystander's p99 lag. */
 export async function withBystanders(
   stage: Stage,
   measure: () => Promise<Steady[]>,
-): Promise<{ steady: Steady[]; bystanderLags: number[][] }> {
+): Promise<{ steady: Steady[]; bystanderLag: (number | undefined)[] }> {
   const { rig, signal } = stage;
   if (!metricsOf(rig.scenario).includes('bystander.lag.p99')) {
-    return { steady: await measure(), bystanderLags: stage.arms.map(() => []) };
+    return { steady: await measure(), bystanderLag: stage.arms.map(() => undefined) };
   }
   // A crash shows in the next call to it.
   const launch = localLauncher(rig.workspace, { signal, onCrash: () => undefined });
@@ -37,20 +35,16 @@ export async function withBystanders(
     const bystander = stack.use(
       await startLightFleet([request], rig.scenario.controller.encoding ?? 'json', launchHost),
     );
+    await bystander.checkClocks();
     await bystander.sync();
     return bystander;
   });
 
-  const startMs = nowMs();
   const steady = await measure();
-  const writes = (await stage.writer.ledger()).filter(
-    ({ plannedMs, outcome }) => plannedMs >= startMs && outcome === 'acknowledged',
-  );
-  const lagsOf = async (bystander: Fleet): Promise<number[]> => {
-    const { knownMs } = auditEvents(writes, await bystander.histories(), () => 0, new Findings());
-    // An event that has not come has waited at least until now.
-    const endMs = nowMs();
-    return writes.map((write) => ((knownMs.get(write) ?? endMs) - write.plannedMs) / 1000);
-  };
-  return { steady, bystanderLags: await Promise.all(bystanders.map(lagsOf)) };
+  const bystanderLag = await together(stage, async ({ target }) => {
+    const watcher = { fleet: bystanders[target] as Fleet, target };
+    const { timings } = await followWrites(stage.writer, watcher, () => 0, [steady[target] as Steady]);
+    return timings[0]?.lag.percentile(0.99);
+  });
+  return { steady, bystanderLag };
 }

@@ -1,11 +1,13 @@
 import { nowMs } from '../../churn/time.js';
 import { evidenceOf } from '../../fleet/outside/evidence.js';
 import type { Scrape } from '../../measure/scrape.js';
+import type { ArmTrial } from '../../run/comparison.js';
 import type { OwnEvidence } from '../../run/own-controller.js';
 import type { ArmName } from '../../scenario/arms.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
 import { audit, type Audited } from './audit.js';
 import { withBystanders } from './bystander.js';
+import { clocksAtEnd } from './clocks.js';
 import { measureLists } from './lists.js';
 import { inTurn, together, underChurn, type Stage } from './stage.js';
 import { measureSteady, type Steady } from './steady.js';
@@ -20,7 +22,7 @@ export interface Observation {
   scrapesBefore: (Scrape | undefined)[];
   synced: Synced;
   steady: Steady;
-  bystanderLags: number[];
+  bystanderLag: number | undefined;
   settledBytes: (number | null)[];
   listSeconds: number[];
   restartSeconds: number;
@@ -29,6 +31,8 @@ export interface Observation {
   stormChurnShare: number;
   /** Read before the audit, whose lists and records are no part of the load. */
   last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
+  clocks: ArmTrial['clocks'];
+  /** Its timings are those of the steady phase and of the storm. */
   audited: Audited;
   scrapesAfter: (Scrape | undefined)[];
   own: OwnEvidence | undefined;
@@ -54,7 +58,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const synced = await syncAndWarm(stage);
 
   plan.announce('steady churn');
-  const { steady, bystanderLags } = await withBystanders(stage, () => measureSteady(stage, churn.rate, steadySeconds));
+  const { steady, bystanderLag } = await withBystanders(stage, () => measureSteady(stage, churn.rate, steadySeconds));
   const settledBytes = await together(stage, ({ fleet }) => fleet.each((replica) => replica.settledBytes()));
 
   plan.announce('list latency');
@@ -77,7 +81,8 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     replicas: await fleet.read(),
     serverPeakBytes: servers.peakBytes(),
   }));
-  const audited = await audit(stage);
+  const clocks = await clocksAtEnd(stage);
+  const audited = await audit(stage, ({ target }) => [steady[target] as Steady, storm[target] as Storm]);
   const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
   const own = await together(stage, async (arm) => arm.own && evidenceOf(arm.own, stage.signal));
 
@@ -85,12 +90,13 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     scrapesBefore,
     synced,
     steady,
-    bystanderLags,
+    bystanderLag,
     settledBytes,
     listSeconds,
     restartSeconds,
     storm,
     last,
+    clocks,
     audited,
     scrapesAfter,
     own,

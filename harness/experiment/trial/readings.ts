@@ -1,8 +1,8 @@
 // Each metric's definition, from what a trial observed.
-import type { Write } from '../../churn/ledger.js';
 import type { InformerStats } from '../../controller/informer.js';
 import { growth, maximum, percentile, sum, sumIfComplete } from '../../measure/samples.js';
-import type { Scrape } from '../../measure/scrape.js';
+import { totalRejected } from '../../measure/scrape.js';
+import type { WriteTimings } from '../../measure/write-timings.js';
 import { ARMS } from '../../scenario/arms.js';
 import type { MetricName } from '../../scenario/metrics.js';
 import type { Observation } from './observe.js';
@@ -30,31 +30,26 @@ export function readingsOf(observation: Observation, stormWindowSeconds: number)
 type SteadyMetric = Extract<MetricName, `${string}.steady` | 'write.latency.p99' | 'event.lag.p99'>;
 type StormMetric = Extract<MetricName, `${string}.storm` | `storm.${string}`>;
 
+/** The steady window must be the first that the audit timed. */
 export function steadyReadings({
   steady,
   audited,
-  target,
-}: Pick<Observation, 'steady' | 'audited' | 'target'>): Record<SteadyMetric, Reading> {
-  const writes = plannedBetween(audited.writes, steady.startMs, steady.endMs);
-  const acknowledged = writes.filter(({ outcome }) => outcome === 'acknowledged');
-  // A write that never reached its owner has waited at least until now.
-  const knownMs = (write: Write): number => audited.events.knownMs.get(write) ?? audited.endMs;
-  const late = acknowledged.filter((write) => knownMs(write) > steady.closedMs).length;
-  const behind = late > MAX_LATE_SHARE * acknowledged.length && {
-    unavailable: `the replicas were behind: ${late} of ${acknowledged.length} events had not arrived at the window's end`,
+}: Pick<Observation, 'steady' | 'audited'>): Record<SteadyMetric, Reading> {
+  const { latency, lag, acknowledged, late } = audited.timings[0] as WriteTimings;
+  const behind = late > MAX_LATE_SHARE * acknowledged && {
+    unavailable: `the replicas were behind: ${late} of ${acknowledged} events had not arrived at the window's end`,
   };
-  const lags = acknowledged.map((write) => (knownMs(write) - write.plannedMs) / 1000);
   return {
     'apiserver.cpu.steady': steady.serverCores ?? NO_SERVER_METRICS,
     'network.bytes.steady': behind || sum(steady.replicas.map(({ bytesPerSecond }) => bytesPerSecond)),
     'controller.cpu.steady': behind || (sumIfComplete(steady.replicas.map(({ cores }) => cores)) ?? NO_REPLICA_FIGURE),
-    'write.latency.p99': percentile(latencies(writes, target), 0.99) ?? NO_WRITES,
-    'event.lag.p99': percentile(lags, 0.99) ?? NO_WRITES,
+    'write.latency.p99': latency.percentile(0.99) ?? NO_WRITES,
+    'event.lag.p99': lag.percentile(0.99) ?? NO_WRITES,
   };
 }
 
 function stormReadings(
-  { storm, stormChurnShare, audited, target }: Observation,
+  { storm, stormChurnShare, audited }: Observation,
   steady: Record<SteadyMetric, Reading>,
   windowSeconds: number,
 ): Record<StormMetric, Reading> {
@@ -65,7 +60,6 @@ function stormReadings(
     if (total === undefined) return undefined;
     return typeof rate === 'number' ? total + rate * share * shortfallSeconds : rate;
   };
-  const writes = plannedBetween(audited.writes, storm.startMs, storm.startMs + storm.evidence.windowSeconds * 1000);
   return {
     'apiserver.cpu.storm': padded(storm.serverCpuSeconds, steady['apiserver.cpu.steady'], 1) ?? NO_SERVER_METRICS,
     'network.bytes.storm': padded(storm.bytes, steady['network.bytes.steady']) ?? NO_REPLICA_FIGURE,
@@ -74,32 +68,30 @@ function stormReadings(
     'storm.peak.cpu': maximum(series.flatMap(({ cores }) => cores ?? [])) ?? NO_PROC,
     'storm.peak.bytes': Math.max(...series.map(({ bytesPerSecond }) => bytesPerSecond)),
     'storm.peak.lists': Math.max(...series.map(({ lists }) => lists)),
-    'storm.write.latency.max': maximum(latencies(writes, target)) ?? NO_WRITES,
+    'storm.write.latency.max': audited.timings[1]?.latency.percentile(1) ?? NO_WRITES,
   };
 }
 
 function trialReadings(observation: Observation): Record<Exclude<MetricName, SteadyMetric | StormMetric>, Reading> {
   const { arm, last, audited, listSeconds } = observation;
   const stat = (name: keyof InformerStats): number => totalStat(observation, name);
-  const rejected = (scrapes: (Scrape | undefined)[]): number | undefined =>
-    sumIfComplete(scrapes.map((scrape) => scrape && (scrape.rejected ?? 0)));
   const objects = last.replicas.map((replica) => replica.objects);
   // Each replica lists for the sync and for the storm, and one for its restart.
   const plannedLists = 2 * last.replicas.length + 1;
   return {
     'apiserver.memory.peak': last.serverPeakBytes ?? NO_PROC,
     'apiserver.rejected':
-      growth(rejected(observation.scrapesBefore), rejected(observation.scrapesAfter)) ?? NO_SERVER_METRICS,
+      growth(totalRejected(observation.scrapesBefore), totalRejected(observation.scrapesAfter)) ?? NO_SERVER_METRICS,
     'network.bytes.sync': observation.synced.bytes,
     'informer.memory.settled': sumIfComplete(observation.settledBytes) ?? NO_REPLICA_FIGURE,
     'informer.memory.peak': sumIfComplete(last.replicas.map(({ peakBytes }) => peakBytes)) ?? NO_REPLICA_FIGURE,
     'list.latency.p50': percentile(listSeconds, 0.5) ?? { unavailable: 'no list was timed' },
     'list.latency.max': maximum(listSeconds) ?? { unavailable: 'no list was timed' },
     'list.latency.p99': percentile(listSeconds, 0.99) ?? { unavailable: 'no list was timed' },
-    'bystander.lag.p99': percentile(observation.bystanderLags, 0.99) ?? NO_WRITES,
+    'bystander.lag.p99': observation.bystanderLag ?? NO_WRITES,
     'restart.recovery': observation.restartSeconds,
     coverage: audited.coverage,
-    duplicates: audited.events.duplicates,
+    duplicates: audited.duplicates,
     'fallback.rate': ARMS[arm].filtering === 'server' ? stat('foreignObjects') / (stat('objectsReceived') || 1) : 0,
     'watch.reconnects': stat('reconnects') + Math.max(0, stat('listsStarted') - plannedLists),
     'shard.skew':
@@ -109,13 +101,4 @@ function trialReadings(observation: Observation): Record<Exclude<MetricName, Ste
 
 export function totalStat({ last }: Observation, name: keyof InformerStats): number {
   return sum(last.replicas.map(({ stats }) => stats[name]));
-}
-
-export function plannedBetween(writes: Write[], startMs: number, endMs: number): Write[] {
-  return writes.filter(({ plannedMs }) => plannedMs >= startMs && plannedMs < endMs);
-}
-
-/** From the planned send, failed writes included, so that neither a queue nor an error hides a delay. */
-export function latencies(writes: Write[], target: number): number[] {
-  return writes.filter((write) => write.target === target).map((write) => (write.finishedMs - write.plannedMs) / 1000);
 }

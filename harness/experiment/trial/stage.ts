@@ -8,13 +8,12 @@ import { asWorker } from '../../fleet/outside/as-worker.js';
 import type { OutsideGroup } from '../../fleet/outside/group.js';
 import type { OutsideReplica } from '../../fleet/outside/replica.js';
 import { startAll } from '../../fleet/start-all.js';
+import { Writers } from '../../fleet/writers.js';
 import { KubeClient } from '../../kube/client.js';
 import type { ListRequest } from '../../measure/list-latency.js';
 import { ServerMeter } from '../../measure/server-meter.js';
 import { takeSnapshot, type Snapshot } from '../../measure/snapshot.js';
 import { ARMS, replicaCount, type ArmName } from '../../scenario/arms.js';
-import type { Remote } from '../../worker/protocol.js';
-import type { WriterApi } from '../../worker/writer-service.js';
 import { openOwnGroup } from '../own-controller.js';
 import type { Rig } from '../rig.js';
 import { supervise } from '../supervise.js';
@@ -29,12 +28,12 @@ export interface StagedArm {
   own?: OutsideGroup | undefined;
 }
 
-/** A fresh control plane with a writer, and each arm's replicas started but not yet listing. */
+/** A fresh control plane with its writers, and each arm's replicas started but not yet listing. */
 export interface Stage {
   rig: Rig;
   plane: ControlPlane;
   arms: StagedArm[];
-  writer: Remote<WriterApi>;
+  writer: Writers;
   /** The objects before any write on this stage. */
   start: Snapshot;
   snapshot(): Promise<Snapshot>;
@@ -77,7 +76,7 @@ async function setStage(
   const { workload } = rig;
   const launch = localLauncher(rig.workspace, supervision);
   const sideOf = (target: number): Side => plane.sides[target] as Side;
-  const writer = stack.use(await launch('writer', 'the writer'));
+  const writer = stack.use(await Writers.start(rig.scenario.churn.writers, launch));
   const groups: OutsideGroup[] = [];
   for (const [target, arm] of rig.scenario.controller.command ? armNames.entries() : []) {
     const casting = { arm, side: sideOf(target), isTwin: armNames.length > 1, launch, supervision };
@@ -98,9 +97,9 @@ async function setStage(
   const snapshot = (): Promise<Snapshot> => takeSnapshot(admin, workload, signal);
   const start = await snapshot();
   const targets = plane.sides.map((side) => side.writer);
-  // The version differs whenever the data does, so names never collide with those that an earlier writer left.
-  await writer.api.configure({ workload, targets, inventory: start, seed: start.version });
-  return { rig, plane, arms, writer: writer.api, start, snapshot, signal };
+  await writer.configure(workload, targets, start);
+  for (const { fleet } of arms) await fleet.checkClocks();
+  return { rig, plane, arms, writer, start, snapshot, signal };
 }
 
 function startFleet(

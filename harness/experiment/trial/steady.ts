@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nowMs } from '../../churn/time.js';
+import { joined } from '../../fleet/writers.js';
 import { ownCpuSeconds, processCpuSeconds } from '../../measure/os.js';
 import { growth, sum, sumIfComplete } from '../../measure/samples.js';
 import type { Scrape } from '../../measure/scrape.js';
 import type { ArmTrial } from '../../run/comparison.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
+import type { Stretch } from '../../worker/writer-service.js';
 import { together, type Stage } from './stage.js';
 
 export interface Steady {
@@ -18,8 +20,6 @@ export interface Steady {
 }
 
 type GoCounter = 'collections' | 'allocatedBytes' | 'collectionProgress';
-
-type Stretch = Awaited<ReturnType<Stage['writer']['churn']>>;
 
 interface Closing {
   replicas: ReplicaReading[][];
@@ -95,7 +95,7 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
         collections: scraped('collections') ?? null,
         allocatedBytes: scraped('allocatedBytes') ?? null,
         uncollectedCpuSeconds,
-        firstFailure: stretches.find(({ firstFailure }) => firstFailure)?.firstFailure,
+        firstFailure: churned.firstFailure,
         otherCores: {
           etcd: cores(growth(before.etcd, after.etcd)) ?? null,
           writers: churned.cpuSeconds / seconds,
@@ -104,23 +104,6 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
       },
     };
   });
-}
-
-function joined(stretches: Stretch[]): Omit<Stretch, 'firstFailure'> {
-  const over = (read: (stretch: Stretch) => number | undefined): number =>
-    sum(stretches.map((each) => read(each) ?? 0));
-  return {
-    startMs: Math.min(...stretches.map(({ startMs }) => startMs)),
-    endMs: Math.max(...stretches.map(({ endMs }) => endMs)),
-    seconds: over(({ seconds }) => seconds),
-    planned: over(({ planned }) => planned),
-    cpuSeconds: over(({ cpuSeconds }) => cpuSeconds),
-    outcomes: (stretches[0]?.outcomes ?? []).map((_, target) => ({
-      acknowledged: over(({ outcomes }) => outcomes[target]?.acknowledged),
-      refused: over(({ outcomes }) => outcomes[target]?.refused),
-      unknown: over(({ outcomes }) => outcomes[target]?.unknown),
-    })),
-  };
 }
 
 async function close(stage: Stage): Promise<Closing> {

@@ -10,6 +10,7 @@ import type { Stage, StagedArm } from './stage.js';
 
 export interface Storm {
   startMs: number;
+  endMs: number;
   recoverySeconds: number;
   serverCpuSeconds: number | undefined;
   controllerCpuSeconds: number | undefined;
@@ -45,6 +46,7 @@ export async function measureStorm(
   const traces = { cpu: cpu.stop(), idle: idle.stop(), bytes: await fleet.each((replica) => replica.stopTrace()) };
   return {
     startMs,
+    endMs,
     recoverySeconds: (recoveredMs - startMs) / 1000,
     serverCpuSeconds: growth(serverCpuBefore, serverCpuAfter),
     controllerCpuSeconds: growth(cpuSecondsOf(before), cpuSecondsOf(after)),

@@ -1,5 +1,5 @@
 // Faults that no flag can cause are planted by changing what the cluster hands to the trial.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { never } from '../../churn/fixtures/seeded.js';
 import { buildReport } from '../../report/report.js';
 import { scenarioSchema } from '../../scenario/schema.js';
@@ -29,10 +29,11 @@ beforeAll(async () => {
 });
 afterAll(() => rig[Symbol.asyncDispose]());
 
-async function reportWith(layout, start) {
+async function reportWith(layout, start, churn = {}) {
+  const scenario = { ...rig.scenario, churn: { ...rig.scenario.churn, ...churn } };
   const request = { scenario, roles: ['baseline', 'candidate'] };
   const run = { ...newComparison(newEnvelope('test', new Date(), []), request), layout, cluster: rig.cluster };
-  run.trials.push(await runTrial({ ...rig, provider: { disposable: true, start } }, run));
+  run.trials.push(await runTrial({ ...rig, scenario, provider: { disposable: true, start } }, run));
   return { trial: run.trials[0], report: buildReport([{ ...run, ending: { state: 'completed' } }]).json };
 }
 
@@ -57,4 +58,24 @@ test("taking turns, and without /proc, the servers' own metrics give CPU and the
   expect(trial.candidate.values['apiserver.cpu.storm']).toBeGreaterThan(0.01);
   expect(Object.keys(trial.candidate.unavailable)).toEqual(['apiserver.memory.peak', 'storm.peak.cpu']);
   expect(trial.candidate.storm.windowSeconds).toBe(trial.baseline.storm.windowSeconds);
+});
+
+test("two writers give a valid trial, with every time right though each worker's clock is wrong", async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('NODE_OPTIONS', `--import=${new URL('fixtures/wrong-clock.js', import.meta.url).href}`);
+  const { trial, report } = await reportWith('twins', (...args) => rig.provider.start(...args), { writers: 2 });
+  expect(Object.entries(report.checks).filter(([, { ok }]) => !ok)).toEqual([]);
+  for (const { values, unavailable, clocks, storm } of [trial.baseline, trial.candidate]) {
+    expect(unavailable).toEqual({});
+    expect(values).toMatchObject({ coverage: 1, duplicates: 0 });
+    // No clock is out by less than a minute.
+    for (const metric of ['event.lag.p99', 'restart.recovery', 'storm.recovery', 'storm.write.latency.max']) {
+      expect(values[metric], metric).toBeGreaterThan(0.0005);
+      expect(values[metric], metric).toBeLessThan(30);
+    }
+    expect(values['storm.peak.bytes'] * storm.windowSeconds).toBeGreaterThan(values['network.bytes.storm'] / 2);
+    expect(values['storm.peak.lists']).toBeGreaterThan(0);
+    expect(clocks.largestOffsetSeconds).toBeGreaterThan(59);
+    expect(clocks.uncertaintySeconds).toBeLessThan(1);
+  }
 });

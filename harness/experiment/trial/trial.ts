@@ -58,6 +58,7 @@ function armTrial(observation: Observation, stormWindowSeconds: number, metrics:
     listSeconds: observation.listSeconds,
     storm: { ...observation.storm.evidence, windowSeconds: stormWindowSeconds },
     audit: observation.audited.evidence,
+    clocks: observation.clocks,
     own: observation.own,
     observedSeconds: observation.seconds,
   };

@@ -32,6 +32,9 @@ export function asWorker(replica: OutsideReplica): Worker<'replica'> {
       digest: proxy.digest,
       objects: proxy.objects,
       history: proxy.history,
+      deliveries: proxy.deliveries,
+      // It and its proxy run on this machine.
+      now: () => Promise.resolve(nowMs()),
     },
     [Symbol.asyncDispose]: () => replica.kill(),
   };

@@ -34,8 +34,11 @@ export function findingsOf(comparison: Comparison, overrides: string[]): Finding
   const coverage = { ...coverageChecks(runs), ...conductChecks(runs) };
   const valid = failures(validity).length === 0;
   const figures = figuresOf(comparison, valid);
+  const clockSeconds = Math.max(0, ...(candidate?.trials ?? []).map(({ clocks }) => clocks?.uncertaintySeconds ?? 0));
   const judgements =
-    valid && candidate && trials > 0 ? effectiveLimits(judged).map((bound) => judge(bound, figures[bound.metric])) : [];
+    valid && candidate && trials > 0
+      ? effectiveLimits(judged).map((bound) => judge(bound, figures[bound.metric], clockSeconds))
+      : [];
 
   const losses = failures(coverage);
   const withOutcome = (outcome: Verdict): string[] =>

@@ -1,7 +1,7 @@
 // A limit passes when its whole interval is on the good side, and fails when all of it is on the bad side.
 import type { Verdict } from '../../run/envelope.js';
 import type { Bound } from '../../scenario/limits.js';
-import { METRICS } from '../../scenario/metrics.js';
+import { METRICS, type MetricName } from '../../scenario/metrics.js';
 import { capitalised, formatChange, formatInterval, formatSizeOfChange, formatValue } from '../format.js';
 import { meanInterval, trialsToSettle, type Interval } from '../statistics.js';
 import { decisiveRatio, DRIFT_FACTOR, type Figure } from './figures.js';
@@ -9,6 +9,8 @@ import { decisiveRatio, DRIFT_FACTOR, type Figure } from './figures.js';
 /** Advice never leads to a run that would be labelled exploratory. */
 const FEWEST_ADVISED = 6;
 const MOST_TRIALS = 200;
+/** These start on one process's clock, and end on another's. */
+const ACROSS_CLOCKS: MetricName[] = ['event.lag.p99', 'bystander.lag.p99', 'restart.recovery', 'storm.recovery'];
 
 export interface Judgement extends Bound {
   outcome: Exclude<Verdict, 'invalid'>;
@@ -18,7 +20,8 @@ export interface Judgement extends Bound {
   remedy: string | null;
 }
 
-export function judge(bound: Bound, figure: Figure): Judgement {
+/** `clockSeconds` is how far the workers' clocks may have put a time out. */
+export function judge(bound: Bound, figure: Figure, clockSeconds = 0): Judgement {
   const byRatio = bound.kind === 'maxRatio';
   const measured = byRatio ? figure.ratio : candidateInterval(bound, figure);
   const unsettled = (remedy: string): Judgement => ({ ...bound, outcome: 'inconclusive', measured, remedy });
@@ -30,12 +33,20 @@ export function judge(bound: Bound, figure: Figure): Judgement {
     return unsettled(`One trial has no interval. ${freshRun(FEWEST_ADVISED)}`);
   }
   const [low, high] = [interval.low ?? interval.estimate, interval.high ?? interval.estimate];
-  const [allGood, allBad] =
-    bound.kind === 'min' ? [low >= bound.value, high < bound.value] : [high <= bound.value, low > bound.value];
+  const sides = (slack: number): boolean[] =>
+    bound.kind === 'min'
+      ? [low - slack >= bound.value, high + slack < bound.value]
+      : [high + slack <= bound.value, low - slack > bound.value];
+  const [allGood, allBad] = sides(!byRatio && ACROSS_CLOCKS.includes(bound.metric) ? clockSeconds : 0);
   if (allBad) return { ...bound, outcome: 'fail', measured, remedy: null };
   // The trials that lack a value may be the ones in which it was worst.
   if (figure.unavailable) return unsettled(`Some trials lack it: ${clause(figure.unavailable)}. ${lacking}`);
   if (allGood) return { ...bound, outcome: 'pass', measured, remedy: null };
+  if (sides(0).includes(true)) {
+    return unsettled(
+      `The workers' clocks are known only to ${formatValue(clockSeconds, 'seconds')}. Run from nearer the cluster.`,
+    );
+  }
   if (byRatio && figure.unpaired) {
     return unsettled(
       `Timed in separate runs, it decides only beyond a factor of ${DRIFT_FACTOR}. ` +

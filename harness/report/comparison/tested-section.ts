@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { sum } from '../../measure/samples.js';
+import type { ArmTrial } from '../../run/comparison.js';
 import { ARMS, replicaCount } from '../../scenario/arms.js';
 import type { Scenario } from '../../scenario/schema.js';
 import type { Block, Section, Text } from '../document.js';
@@ -39,6 +40,7 @@ export function testedSection(findings: Findings): Section {
     ...loadFacts(scenario, wires),
     ['Trials', `${trials}${order}, each with ${formatNumber(scenario.steadySeconds)} s of steady churn`],
     ['Audited', `${countOf(events, 'event')} in all, observing each arm for ${observed}`],
+    ...clockFacts(all),
     ...runs.filter((other) => other !== run).flatMap((other) => runFacts(other).slice(0, 1)),
     ...runFacts(run),
   ];
@@ -58,6 +60,16 @@ export function testedSection(findings: Findings): Section {
   };
 }
 
+function clockFacts(trials: ArmTrial[]): [string, Text][] {
+  const clocks = trials.flatMap((trial) => trial.clocks ?? []);
+  if (clocks.length === 0) return [];
+  const worst = (name: keyof (typeof clocks)[0]): number => Math.max(...clocks.map((each) => each[name]));
+  const offset = worst('largestOffsetSeconds');
+  const corrected = offset > 0 ? `Corrected for offsets of up to ${formatValue(offset, 'seconds')}` : 'No offset found';
+  const uncertainty = formatValue(worst('uncertaintySeconds'), 'seconds');
+  return [["Workers' clocks", `${corrected}; lags and recoveries are certain to within ${uncertainty}`]];
+}
+
 /** `wires` are those that the user's own controller was seen to use. */
 function loadFacts({ objects, churn, key, wire }: Scenario, wires: string[]): [string, Text][] {
   const namespaces =
@@ -71,10 +83,11 @@ function loadFacts({ objects, churn, key, wire }: Scenario, wires: string[]): [s
   const hot = churn.hot
     ? `; ${formatNumber(100 * churn.hot.share)}% of updates go to ${countOf(churn.hot.objects, 'hot object')}`
     : '';
+  const writers = churn.writers > 1 ? `, from ${churn.writers} writers` : '';
   const lists = wire.list === 'paged' ? `lists in pages of ${formatNumber(wire.pageSize)}` : 'streaming lists';
   return [
     ['Objects', `${what} in ${countOf(namespaces, 'namespace')}`],
-    ['Churn', `${countOf(churn.rate, 'write')} a second: ${mix}${hot}`],
+    ['Churn', `${countOf(churn.rate, 'write')} a second${writers}: ${mix}${hot}`],
     ['Shard key', key],
     ['Wire', wires.join('; ') || `${lists}, gzip ${wire.gzip ? 'on' : 'off'}`],
   ];

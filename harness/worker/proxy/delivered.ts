@@ -1,10 +1,10 @@
-import { nowMs } from '../../churn/time.js';
 import type { ObjectMeta } from '../../kube/resource.js';
 import type { Segment } from '../../measure/audit-events.js';
+import { DeliveryLog } from '../delivery-log.js';
 
 /** What an informer would hold, had it applied everything that was sent to it. */
 export class Delivered {
-  readonly segments: Segment[] = [];
+  readonly log = new DeliveryLog();
   /** The highest version in any list, event or bookmark. */
   lastVersion = 0;
   readonly #stream: string;
@@ -14,21 +14,23 @@ export class Delivered {
     this.#stream = stream;
   }
 
+  get segments(): readonly Segment[] {
+    return this.log.segments;
+  }
+
   get objects(): ReadonlyMap<string, ObjectMeta> {
     return this.#objects;
   }
 
   listed(objects: readonly ObjectMeta[], version: number, listedMs: number): void {
-    const previous = this.segments.at(-1);
-    if (previous) previous.endVersion = this.lastVersion;
-    this.segments.push({ listVersion: version, listedMs, endVersion: null, deliveries: [], stream: this.#stream });
+    this.log.listed({ listVersion: version, listedMs, stream: this.#stream }, this.lastVersion);
     this.#objects = new Map(objects.map((object) => [objectKey(object), object]));
     this.lastVersion = version;
   }
 
   changed(object: ObjectMeta, deleted: boolean): void {
     const version = Number(object.resourceVersion);
-    this.segments.at(-1)?.deliveries.push(deleted ? [version, nowMs(), object.uid] : [version, nowMs()]);
+    if (this.segments.length > 0) this.log.delivered(object, deleted);
     this.reached(version);
     // Two informers of one process may watch the same objects, with one behind the other.
     if (Number(this.#objects.get(objectKey(object))?.resourceVersion) > version) return;

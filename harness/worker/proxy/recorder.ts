@@ -53,6 +53,7 @@ export class Recorder implements Witness {
 
   /** For a new process, which starts with nothing. */
   forgetSubscriptions(): void {
+    for (const { delivered } of this.#subscriptions.values()) delivered.log[Symbol.dispose]();
     this.#subscriptions.clear();
   }
 

@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { Registry } from 'prom-client';
+import type { VersionRange } from '../../churn/version-log.js';
 import type { InformerStats } from '../../controller/informer.js';
 import { KubeClient } from '../../kube/client.js';
 import type { Endpoint } from '../../kube/endpoint.js';
 import type { ObjectMeta } from '../../kube/resource.js';
-import type { Segment } from '../../measure/audit-events.js';
+import type { Delivery, Segment } from '../../measure/audit-events.js';
 import { newestCopies } from '../../measure/audit-stores.js';
 import { ownCpuSeconds } from '../../measure/os.js';
 import { sum } from '../../measure/samples.js';
@@ -60,6 +61,7 @@ export interface ProxyApi {
   digest(): string;
   objects(): ObjectMeta[];
   history(): { segments: Segment[]; lastVersion: number };
+  deliveries(range: VersionRange): Delivery[];
 }
 
 export function proxyService(): Service<ProxyApi> {
@@ -102,6 +104,7 @@ export function proxyService(): Service<ProxyApi> {
       segments: watched().flatMap(({ delivered }) => delivered.segments),
       lastVersion: Math.min(...watched().map(({ delivered }) => delivered.lastVersion)),
     }),
+    deliveries: (range) => watched().flatMap(({ delivered }) => delivered.log.deliveries(range)),
   };
   return { calls, registry: new Registry() };
 }
