@@ -41,7 +41,7 @@ rules:
   # The built-in effect store.
   - apiGroups: ['']
     resources: [configmaps]
-    verbs: [get, create, update]
+    verbs: [get, create, update, patch]
   # For `probes` in this namespace, add:
   # - apiGroups: ['']
   #   resources: [pods]

@@ -3,20 +3,24 @@
 import type { KubeObject } from '../kube/resource.js';
 import type { Effect } from './effects/effect-store.js';
 import type { Environment } from './environment.js';
-import type { Orders } from './protocol/member.js';
-import { includes } from './protocol/territory.js';
-import { isAtOrPast, newest } from './protocol/version.js';
+import type { Fence } from './protocol/member.js';
+import { fingerprint, includes } from './protocol/territory.js';
+import { isAtOrPast } from './protocol/version.js';
 import type { Cache } from './streams/cache.js';
 import { workKey, type WorkItem } from './work.js';
 
 export class Adoption<T extends KubeObject> {
-  readonly orders: Orders;
+  readonly fence: Fence;
   /** Known once the fence is raised. */
   boundary: string | undefined;
   #effects: Effect[] = [];
 
-  constructor(orders: Orders) {
-    this.orders = orders;
+  constructor(fence: Fence) {
+    this.fence = fence;
+  }
+
+  isFor({ territory, generation }: Fence): boolean {
+    return generation === this.fence.generation && fingerprint(territory) === fingerprint(this.fence.territory);
   }
 
   async raiseFence(
@@ -26,8 +30,9 @@ export class Adoption<T extends KubeObject> {
   ): Promise<void> {
     while (isCurrent() && !signal.aborted) {
       try {
-        this.#effects = await effects.raiseFence(this.orders.adopting, this.orders.generation);
-        this.boundary = newest(this.#effects.map(({ resourceVersion }) => resourceVersion));
+        const legacy = await effects.raiseFence(this.fence.territory, this.fence.generation);
+        this.#effects = legacy.effects;
+        this.boundary = legacy.boundary;
         return;
       } catch (error) {
         onError(error as Error);
@@ -41,7 +46,7 @@ export class Adoption<T extends KubeObject> {
     const resourceVersion = cache.incomingVersion;
     if (this.boundary === undefined || resourceVersion === undefined) return undefined;
     if (!isAtOrPast(resourceVersion, this.boundary)) return undefined;
-    const objects = [...cache.objects('incoming')].filter(({ metadata }) => includes(this.orders.adopting, metadata));
+    const objects = [...cache.objects('incoming')].filter(({ metadata }) => includes(this.fence.territory, metadata));
     const present = new Set(objects.map(({ metadata }) => metadata.uid));
     const deletions = this.#effects
       .filter(({ uid }) => !present.has(uid))

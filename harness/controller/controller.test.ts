@@ -11,7 +11,7 @@ import { equalRange } from '../sharding/ranges.js';
 import { Controller } from './controller.js';
 import { ConfigMapEffectStore } from './effects/config-map-store.js';
 import { STANDARD_PARTS } from './parts.js';
-import { everything, includes } from './protocol/territory.js';
+import { everything, includes, isEmpty, subtract } from './protocol/territory.js';
 
 const patiently = { timeout: 60_000, interval: 50 };
 const COMMON = { namespace: ACCOUNT, resource: PODS, leaseSeconds: 2, checkSeconds: 0.5, effectBuckets: 4 };
@@ -153,6 +153,39 @@ test('works on under the last valid table while the stored one is invalid, and s
   await expectAllRecorded('invalid');
 });
 
+test('an invalid table in mid-handoff leaves no range paused', async () => {
+  let isStuck = false;
+  const reconcile = async ({ commit }) => {
+    while (isStuck) await sleep(10);
+    await commit();
+  };
+  // The handoff cannot be committed while the old owner's calls are stuck, nor time out within this lease.
+  const options = { reconcile, concurrency: 150, leaseSeconds: 8 };
+  const old = start('stranded', options);
+  await expectAllRecorded('stranded');
+  isStuck = true;
+  await (await writerOver([admin])).burst('update', 40);
+  start('stranded', options);
+  const isServingAll = () => isEmpty(subtract(everything('uid'), old.events.findLast((e) => e.territory).territory));
+  await expect.poll(isServingAll, patiently).toBe(false);
+
+  const path = `/apis/coordination.k8s.io/v1/namespaces/${ACCOUNT}/leases/stranded-table`;
+  await admin.json({ method: 'PATCH', path, body: { metadata: { annotations: { 'shardbench.io/table': '{}' } } } });
+  isStuck = false;
+  await expect.poll(() => old.events.some(({ table }) => table?.cause === 'restore'), patiently).toBe(true);
+  await (await writerOver([admin])).burst('update', 40);
+  await expectAllRecorded('stranded');
+});
+
+test('a replica whose watches keep ending opens them no faster than the reconnect rate', async () => {
+  const opensMs = [];
+  const wrapSource = (source) => ({ ...source, watch: async () => void opensMs.push(performance.now()) });
+  start('paced', { maxReconnectsPerSecond: 4 }, { wrapSource, reconnectBackoff: { initialMs: 1, maxMs: 1 } });
+  await expect.poll(() => opensMs.length, patiently).toBeGreaterThanOrEqual(8);
+  // The first watch is not a reconnect, and the first reconnect has no wait.
+  expect(opensMs[7] - opensMs[0]).toBeGreaterThan(5 * 250);
+});
+
 test('the count and the probes each find a silent watch, and a missed probe heals it', async () => {
   let isDeaf = false;
   const template = { spec: { schedulerName: 'none', containers: [{ name: 'probe', image: 'none' }] } };
@@ -238,6 +271,7 @@ describe('the effect store', () => {
     generation,
     deleted,
   });
+  const bucketOf = (name: string) => admin.json({ path: `/api/v1/namespaces/${ACCOUNT}/configmaps/${name}-effects-0` });
 
   test('drops repeats and older versions, and keeps a deleted object deleted', async () => {
     const store = storeOf('order');
@@ -262,7 +296,7 @@ describe('the effect store', () => {
     const effects = Array.from({ length: 120 }, (_, index) => effect(`${index}-uid`, 1, 1));
     await zombie.apply(effects[0]);
     const racing = effects.slice(1, 80).map(async (each, index) => (await sleep(index), zombie.apply(each)));
-    const held = await heir.raiseFence(third, 2);
+    const { effects: held } = await heir.raiseFence(third, 2);
     const outcomes = [
       'applied',
       ...(await Promise.all([...racing, ...effects.slice(80).map((each) => zombie.apply(each))])),
@@ -274,6 +308,32 @@ describe('the effect store', () => {
     expect(outcomes).toContain('fenced');
     await expect(zombie.raiseFence(everything('uid'), 1)).rejects.toThrow(/that 2 has fenced/);
     await expect(storeOf('race', 8).raiseFence(third, 3)).rejects.toThrow(/Set effectBuckets to 4/);
+  });
+
+  test('a boundary is past every deletion, even one that is no longer kept', async () => {
+    const store = storeOf('deletions', 1);
+    const [low, high] = [0, 1].map((index) => ({ key: 'uid', ranges: [equalRange(index, 2)], hot: [] }));
+    const deletions = Array.from({ length: 100 }, (_, index) => effect(`${index}-uid`, 10 + index, 1, true));
+    const last = deletions.findLast((each) => includes(low, each));
+    await store.apply(last);
+    expect(await store.raiseFence(low, 1)).toEqual({ effects: [], boundary: last.resourceVersion });
+
+    await Promise.all(deletions.filter((each) => includes(high, each)).map((each) => store.apply(each)));
+    const { data } = await bucketOf('deletions');
+    expect(data.effects).not.toContain(`"${last.uid}"`);
+    expect(Number((await store.raiseFence(low, 2)).boundary)).toBeGreaterThanOrEqual(Number(last.resourceVersion));
+  });
+
+  test('fences do not pile up in a bucket that no effect changes, and a late low one lowers none', async () => {
+    const store = storeOf('idle', 1);
+    for (let generation = 1; generation <= 40; generation++) await store.raiseFence(everything('uid'), generation);
+    expect(Object.keys((await bucketOf('idle')).data).length).toBeLessThan(20);
+    await expect(store.raiseFence(everything('uid'), 7)).rejects.toThrow(/that 40 has fenced/);
+    expect([await store.apply(effect('a', 1, 39)), await store.apply(effect('a', 1, 40))]).toEqual([
+      'fenced',
+      'applied',
+    ]);
+    expect(await store.apply(effect('a', 2, 39))).toBe('fenced');
   });
 });
 

@@ -7,9 +7,9 @@ import { Adoption } from './adoption.js';
 import type { Environment } from './environment.js';
 import { isProbe } from './gaps/probes.js';
 import type { InformerOptions } from './informer.js';
-import type { Member, Orders, Progress } from './protocol/member.js';
+import type { Fence, Member, Orders, Progress } from './protocol/member.js';
 import { fingerprint, includes, isEmpty, nothing } from './protocol/territory.js';
-import { isAtOrPast } from './protocol/version.js';
+import { isAtOrPast, newest } from './protocol/version.js';
 import type { Load } from './protocol/view.js';
 import { createReconciler } from './reconciler.js';
 import type { Change } from './store.js';
@@ -20,9 +20,8 @@ import type { StreamContext } from './streams/stream.js';
 import type { WorkQueue } from './work-queue.js';
 import { workKey, type WorkItem } from './work.js';
 
-interface Terms {
+interface Terms extends Required<Pick<InformerOptions<KubeObject>, 'takeListTurn' | 'takeReconnectTurn'>> {
   member: Member;
-  takeListTurn: NonNullable<InformerOptions<KubeObject>['takeListTurn']>;
   ended: AbortSignal;
   wake: () => void;
   onFatal: (error: Error) => void;
@@ -76,8 +75,9 @@ export class Holdings<T extends KubeObject> {
   advance(nowMs: number): Progress {
     const { member } = this.#terms;
     this.#follow(member.orders);
+    this.#raise(member.fence);
     this.#adopt();
-    this.#catchUp(this.#adoption?.boundary ?? member.boundary, nowMs);
+    this.#catchUp(newest([this.#adoption?.boundary ?? '0', member.boundary ?? '0']), nowMs);
     this.#announce(member.holdsLease(nowMs));
     this.queue.startWhatCan();
     const isDrained = this.queue.running.every(({ metadata }) => includes(member.orders.serving, metadata));
@@ -108,26 +108,32 @@ export class Holdings<T extends KubeObject> {
     this.#orders = orders;
     this.cache.arrange(orders);
     this.queue.review();
-    const adoption = (this.#adoption = isEmpty(orders.adopting) ? undefined : new Adoption<T>(orders));
+  }
+
+  #raise(fence: Fence | undefined): void {
+    if (fence && this.#adoption?.isFor(fence)) return;
+    const adoption = (this.#adoption = fence && new Adoption<T>(fence));
     void adoption
       ?.raiseFence(this.#environment, () => this.#adoption === adoption, this.#closed.signal)
       .then(this.#terms.wake);
   }
 
   #adopt(): void {
-    const adoption = this.#adoption;
-    const work = adoption?.work(this.cache);
-    if (!adoption || !work) return;
-    const { adopting: territory, generation } = adoption.orders;
+    const { member } = this.#terms;
+    const { orders } = member;
+    const work = isEmpty(orders.adopting) ? undefined : this.#adoption?.work(this.cache);
+    if (!work) return;
+    const { adopting: territory, generation } = orders;
     for (const item of work.items) this.#enqueue(item, 'backlog');
     this.#environment.emit({ type: 'adopted', territory, generation, resourceVersion: work.resourceVersion });
-    this.#terms.member.adopted(adoption.orders);
-    this.#follow(this.#terms.member.orders);
+    member.adopted(orders);
+    this.#adoption = undefined;
+    this.#follow(member.orders);
   }
 
-  #catchUp(boundary: string | undefined, nowMs: number): void {
+  #catchUp(boundary: string, nowMs: number): void {
     const version = this.cache.incomingVersion;
-    if (boundary === undefined || version === undefined || isAtOrPast(version, boundary)) {
+    if (version === undefined || isAtOrPast(version, boundary)) {
       this.#behindSinceMs = undefined;
     } else if (nowMs - (this.#behindSinceMs ??= nowMs) >= WATCH_GRACE_MS) {
       this.cache.relistIncomingBefore(boundary);
@@ -157,7 +163,7 @@ export class Holdings<T extends KubeObject> {
   #streamContext(): StreamContext<T> {
     const { client, settings, parts, onError } = this.#environment;
     const { resource, labelSelector, pageSize, stallSeconds } = settings;
-    const { takeListTurn, wake, onFatal } = this.#terms;
+    const { takeListTurn, takeReconnectTurn, wake, onFatal } = this.#terms;
     return {
       source: (namespace) =>
         this.fallback.apply(
@@ -175,6 +181,7 @@ export class Holdings<T extends KubeObject> {
           backoff: parts.reconnectBackoff,
           clock: parts.clock,
           takeListTurn,
+          takeReconnectTurn,
           onListed: wake,
           onForeign: this.fallback.noteForeign,
           onError,

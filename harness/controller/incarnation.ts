@@ -4,6 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { KubeObject } from '../kube/resource.js';
 import { Coordinator } from './coordination/coordinator.js';
+import { ReconnectTurns } from './coordination/reconnect-turns.js';
 import type { Environment } from './environment.js';
 import { GapFinder } from './gaps/gap-finder.js';
 import { Holdings } from './holdings.js';
@@ -34,9 +35,16 @@ export class Incarnation<T extends KubeObject> {
     const coordinator = new Coordinator(member, { leases, settings, clock, wake, onError });
     const ended = this.#ended.signal;
     setMaxListeners(0, ended);
+    const reconnectTurns = new ReconnectTurns({
+      identity: member.identity,
+      members: () => coordinator.view?.members.keys() ?? [],
+      perSecond: settings.maxReconnectsPerSecond,
+      clock,
+    });
     this.holdings = new Holdings(environment, {
       member,
       takeListTurn: coordinator.listTurns.take,
+      takeReconnectTurn: reconnectTurns.take,
       ended,
       wake,
       onFatal,

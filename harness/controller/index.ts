@@ -3,7 +3,7 @@ export { PODS, type KubeObject, type ObjectMeta, type Resource } from '../kube/r
 export type { Range } from '../sharding/ranges.js';
 export type { ShardKey } from '../sharding/shard.js';
 export { createController, type Controller, type ControllerOptions } from './controller.js';
-export type { Effect, EffectOutcome, EffectStore } from './effects/effect-store.js';
+export type { Effect, EffectOutcome, EffectStore, Legacy } from './effects/effect-store.js';
 export type { ControllerEvent } from './events.js';
 export type { ProbeOptions } from './gaps/probes.js';
 export type { ControllerSettings } from './options.js';

@@ -29,6 +29,8 @@ export interface InformerOptions<T extends KubeObject> {
   onForeign?: () => void;
   /** Each list waits for this, and calls its result when it is over. */
   takeListTurn?: (signal: AbortSignal) => Promise<() => void>;
+  /** Each attempt that follows a lost connection waits for this, after its backoff. */
+  takeReconnectTurn?: (signal: AbortSignal) => Promise<void>;
   /** A store to carry on with. With a version, it is complete as of that version and needs no list. */
   resume?: { store: Store<T>; resourceVersion: string | undefined };
   stallMs?: number | undefined;
@@ -139,10 +141,13 @@ export class Informer<T extends KubeObject> {
       // An ended or expired watch is routine, unless it keeps happening.
       if (mayRetryAtOnce && (!error || hasCode(error, 410))) {
         mayRetryAtOnce = false;
-        continue;
+      } else {
+        const waitMs = backoffMs(this.#options.backoff ?? RECONNECT_BACKOFF, ++failures, error, this.#random);
+        await this.#clock.sleep(waitMs, signal).catch(() => undefined);
       }
-      const waitMs = backoffMs(this.#options.backoff ?? RECONNECT_BACKOFF, ++failures, error, this.#random);
-      await this.#clock.sleep(waitMs, signal).catch(() => undefined);
+      // Watches that run their course end at random times, and the list after a 410 has a turn of its own to wait for.
+      const isLost = error ? !hasCode(error, 410) : watchedMs < MIN_WATCH_SECONDS * 1000;
+      if (isLost) await this.#options.takeReconnectTurn?.(signal).catch(() => undefined);
     }
   }
 

@@ -25,6 +25,8 @@ export interface ControllerSettings {
   rebalanceSeconds?: number;
   /** Across all replicas. Default 3. */
   maxConcurrentLists?: number;
+  /** Across all replicas. Default 20. */
+  maxReconnectsPerSecond?: number;
   /** Default 500. */
   pageSize?: number;
   /** A watch that is silent for this long is opened again. Default 150, which is two missed bookmarks. */
@@ -61,6 +63,7 @@ const settingsSchema = z
     handoffTimeoutSeconds: seconds.default(60),
     rebalanceSeconds: seconds.default(60),
     maxConcurrentLists: count.default(3),
+    maxReconnectsPerSecond: z.number().min(0.1).default(20),
     pageSize: count.default(500),
     stallSeconds: seconds.default(150),
     fallback: z.enum(['backpressure', 'disable']).default('backpressure'),

@@ -29,12 +29,15 @@ interface Entry<T> {
   isBackingOff: boolean;
 }
 
+// Fresh changes go ahead of retries and of a range that has just moved, but a flood of them must not starve those.
+const TURNS_PER_BACKLOG_TURN = 4;
+
 export class WorkQueue<T extends Task> {
   readonly #options: WorkQueueOptions<T>;
   readonly #pending = new Map<string, Entry<T>>();
   readonly #running = new Map<string, T>();
-  // Fresh changes go ahead of a whole range that is being reconciled after a move.
   readonly #lanes = { change: new Set<string>(), backlog: new Set<string>() };
+  #started = 0;
 
   constructor(options: WorkQueueOptions<T>) {
     this.#options = options;
@@ -72,18 +75,21 @@ export class WorkQueue<T extends Task> {
   }
 
   startWhatCan(): void {
-    for (const lane of [this.#lanes.change, this.#lanes.backlog]) {
-      for (const uid of lane) {
-        if (this.#running.size >= this.#options.concurrency || !this.#options.isOpen()) return;
-        lane.delete(uid);
-        const entry = this.#pending.get(uid);
-        if (entry && !entry.isBackingOff && !this.#running.has(uid) && this.#options.mayStart(entry.task))
-          void this.#run(uid, entry);
-      }
+    const { change, backlog } = this.#lanes;
+    while (this.#running.size < this.#options.concurrency && this.#options.isOpen()) {
+      const isBacklogsTurn = backlog.size > 0 && this.#started % TURNS_PER_BACKLOG_TURN === 0;
+      const lane = isBacklogsTurn || change.size === 0 ? backlog : change;
+      const [uid] = lane;
+      if (uid === undefined) return;
+      lane.delete(uid);
+      const entry = this.#pending.get(uid);
+      if (entry && !entry.isBackingOff && !this.#running.has(uid) && this.#options.mayStart(entry.task))
+        void this.#run(uid, entry);
     }
   }
 
   async #run(uid: string, entry: Entry<T>): Promise<void> {
+    this.#started++;
     this.#pending.delete(uid);
     this.#running.set(uid, entry.task);
     await this.#options.run(entry.task, this.#options.nowMs() - entry.sinceMs).catch((error: unknown) => {

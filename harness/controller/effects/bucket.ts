@@ -1,41 +1,43 @@
 // The rules of an effect store, over a share of its contents that is read and written as one.
-import { z } from 'zod';
-import { includes, isEmpty, overlaps, subtract, territorySchema, type Territory } from '../protocol/territory.js';
-import { isAtOrPast } from '../protocol/version.js';
-import type { Effect, EffectOutcome } from './effect-store.js';
+import type { Fence } from '../protocol/member.js';
+import { includes, overlaps, type Territory } from '../protocol/territory.js';
+import { isAtOrPast, newest } from '../protocol/version.js';
+import type { Effect, EffectOutcome, Legacy } from './effect-store.js';
+import { decodeFences, encodeFoldedFences, fenceKeys, foldFences } from './fences.js';
 
-const fencesSchema = z.array(z.object({ territory: territorySchema, generation: z.int() }));
-
-// Fences and the queue's order already keep a deleted object from returning, so only recent deletions are kept.
+// Fences and boundaries already keep a deleted object from returning, so only recent deletions are kept.
 const KEPT_DELETIONS = 32;
+// A bucket that no effect ever changes must not fill with fences.
+const MAX_FENCE_KEYS = 16;
 
 export class Bucket {
-  changed = false;
-  #fences: z.infer<typeof fencesSchema>;
+  /** It has to be written. */
+  changed: boolean;
+  #fences: Fence[];
   readonly #effects: Map<string, Effect>;
+  /** The newest version among the deletions that are no longer kept. */
+  readonly #forgotten: string;
 
-  constructor({ fences = '[]', effects = '[]' }: { fences?: string; effects?: string } = {}) {
-    this.#fences = fencesSchema.parse(JSON.parse(fences));
+  constructor(data: Record<string, string> = {}) {
+    const { effects = '[]', forgotten = '0' } = data;
+    const keys = fenceKeys(data).length;
+    this.changed = keys > MAX_FENCE_KEYS;
+    this.#fences = keys > 1 ? foldFences(decodeFences(data)) : decodeFences(data);
     this.#effects = new Map((JSON.parse(effects) as Effect[]).map((effect) => [effect.uid, effect]));
+    this.#forgotten = forgotten;
   }
 
   live(): Effect[] {
     return [...this.#effects.values()].filter(({ deleted }) => !deleted);
   }
 
-  raiseFence(territory: Territory, generation: number): Effect[] {
-    // A fence under the other key is from a table that has been deleted since.
-    const fences = this.#fences.filter(
-      (fence) => fence.territory.key === territory.key || fence.generation > generation,
-    );
-    const later = fences.find((fence) => fence.generation > generation && overlaps(fence.territory, territory));
+  /** Storing the fence is the caller's business. */
+  raiseFence(territory: Territory, generation: number): Legacy {
+    const later = this.#fences.find((fence) => fence.generation > generation && overlaps(fence.territory, territory));
     if (later) throw new Error(`Generation ${generation} cannot take a range that ${later.generation} has fenced.`);
-    this.#fences = fences
-      .map((fence) => ({ ...fence, territory: subtract(fence.territory, territory) }))
-      .filter((fence) => !isEmpty(fence.territory))
-      .concat({ territory, generation });
-    this.changed = true;
-    return this.live().filter((effect) => includes(territory, effect));
+    this.#fences = foldFences([...this.#fences, { territory, generation }]);
+    const within = [...this.#effects.values()].filter((effect) => includes(territory, effect));
+    return { effects: within.filter(({ deleted }) => !deleted), boundary: this.#newestWith(within) };
   }
 
   apply(effect: Effect): EffectOutcome {
@@ -54,11 +56,16 @@ export class Bucket {
     return 'applied';
   }
 
-  encode(): { fences: string; effects: string } {
-    const deletions = [...this.#effects.values()].filter(({ deleted }) => deleted).slice(-KEPT_DELETIONS);
+  encode(): Record<string, string> {
+    const deletions = [...this.#effects.values()].filter(({ deleted }) => deleted);
     return {
-      fences: JSON.stringify(fencesSchema.encode(this.#fences)),
-      effects: JSON.stringify([...this.live(), ...deletions]),
+      ...encodeFoldedFences(this.#fences),
+      effects: JSON.stringify([...this.live(), ...deletions.slice(-KEPT_DELETIONS)]),
+      forgotten: this.#newestWith(deletions.slice(0, -KEPT_DELETIONS)),
     };
+  }
+
+  #newestWith(effects: Effect[]): string {
+    return newest([this.#forgotten, ...effects.map(({ resourceVersion }) => resourceVersion)]);
   }
 }

@@ -22,6 +22,8 @@ export interface Situation {
   identity: string;
   settings: ProtocolSettings;
   view: View;
+  /** The last valid table that this member has seen. */
+  lastValid: RangeTable | undefined;
   /** How long this member has seen each unchanged. `release` runs from when a handoff's new owners were all warm. */
   ageMs: { table: number; membership: number; release: number };
 }
@@ -35,7 +37,8 @@ const WORTHWHILE_RELIEF = 0.9;
 
 export const editTable: EditTable = (situation) => {
   const { identity, view } = situation;
-  if (view.stored.state === 'invalid' || !view.members.has(identity)) return undefined;
+  if (!view.members.has(identity)) return undefined;
+  if (view.stored.state === 'invalid') return restore(situation);
   if (view.stored.state === 'absent') return isGathered(situation) ? firstTable(situation) : undefined;
   const { table } = view.stored;
   if (table.editor !== identity && view.members.has(table.editor)) return undefined;
@@ -56,10 +59,26 @@ function stayingMembers({ members }: View): string[] {
 function firstTable({ identity, settings, view }: Situation): RangeTable | undefined {
   const staying = stayingMembers(view);
   if (staying.length === 0) return undefined;
-  // Every generation took a write, so this is above any fence left from a table that was deleted.
-  const generation = Number(view.version);
+  const generation = unusedGeneration(view);
   const ranges = staying.map((owner, index) => ({ ...equalRange(index, staying.length), owner, generation }));
   return { key: settings.key, editor: identity, cause: 'start', generation, ranges };
+}
+
+// An invalid table is left for a person to look at, unless a range would go unserved meanwhile.
+function restore({ identity, view, lastValid }: Situation): RangeTable | undefined {
+  const reports = [...view.members.values()].map(({ report }) => report);
+  if (!lastValid || reports.some(({ generation }) => generation > lastValid.generation)) return undefined;
+  const hasDeadOwner = owners(lastValid).some((owner) => !view.members.has(owner));
+  if (!hasDeadOwner && !reports.some(({ handoff }) => handoff)) return undefined;
+  // It may have replaced a table that this member never saw, so every range is granted, and so fenced, anew.
+  const generation = unusedGeneration(view);
+  const ranges = lastValid.ranges.map((grant) => ({ ...grant, generation }));
+  return { key: lastValid.key, editor: identity, cause: 'restore', generation, ranges };
+}
+
+// Every generation took a write, so this is above any fence left from a table that is gone.
+function unusedGeneration({ version }: View): number {
+  return Number(version);
 }
 
 function takeOver(table: RangeTable, { view, settings }: Situation): RangeTable | undefined {

@@ -88,3 +88,43 @@ test("a dead owner's ranges do not go to a newcomer that cannot list", () => {
   world.run(5000);
   expect(world.objects.filter((object) => world.servers(object).length === 0)).toEqual([]);
 });
+
+describe('an invalid table', () => {
+  function settled(seed: number) {
+    const world = new Simulation(seed, 'uid');
+    for (let index = 0; index < 3; index++) world.join();
+    world.run(8000);
+    return world;
+  }
+  const unserved = (world) => world.objects.filter((object) => world.servers(object).length === 0);
+
+  test('is left alone while every range is served', () => {
+    const world = settled(1);
+    world.spoilTable();
+    world.join();
+    world.run(10_000);
+    expect([world.view.stored.state, unserved(world)]).toEqual(['invalid', []]);
+  });
+
+  test('is replaced when it comes while a handoff has a range paused', () => {
+    for (const seed of SEEDS) {
+      const world = settled(seed);
+      world.replicas[0]!.leave();
+      while (unserved(world).length === 0 && world.nowMs < 20_000) world.run(1);
+      expect(world.tables.at(-1)!.next).toBeDefined();
+      world.spoilTable();
+      world.run(8000);
+      expect(world.tables.map(({ cause }) => cause)).toContain('restore');
+      expect([world.replicas.length, unserved(world)]).toEqual([2, []]);
+    }
+  });
+
+  test('is replaced when an owner dies under it', () => {
+    const world = settled(1);
+    world.spoilTable();
+    world.run(1000);
+    world.replicas[0]!.isGone = true;
+    world.run(8000);
+    expect([world.view.stored.state, unserved(world)]).toEqual(['valid', []]);
+  });
+});

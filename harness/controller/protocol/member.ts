@@ -24,6 +24,12 @@ export interface Orders {
   adopting: Territory;
 }
 
+/** Refuses effects in the territory from before the generation. */
+export interface Fence {
+  territory: Territory;
+  generation: number;
+}
+
 /** How the streams and the queue stand against the current orders. */
 export interface Progress {
   /** All of `incoming` is listed, and current to at least this version. */
@@ -70,6 +76,18 @@ export class Member {
     const givers = movesOf(table).filter(({ to }) => to === this.identity);
     const boundaries = givers.flatMap(({ from }) => partOf(view, table, from)?.boundary ?? []);
     return boundaries.length === givers.length ? newest(boundaries) : undefined;
+  }
+
+  /**
+   * The fence to raise now. In a handoff it goes up as soon as the old owners have stopped, while the commit is still
+   * being agreed. That is safe if the handoff is then aborted, since they resume under a generation later still.
+   */
+  get fence(): Fence | undefined {
+    const { adopting, incoming, generation } = this.#orders;
+    if (!isEmpty(adopting)) return { territory: adopting, generation };
+    const next = this.#table?.next;
+    if (!next || isEmpty(incoming) || this.boundary === undefined) return undefined;
+    return { territory: incoming, generation: next.generation };
   }
 
   /** A member that is leaving may go when it owns nothing, or when there is nobody to hand off to. */
@@ -126,7 +144,13 @@ export class Member {
     if (evictions.length > 0 || !this.holdsLease(nowMs)) return evictions;
     const { table, membership, release } = this.#sinceMs;
     const ageMs = { table: nowMs - table, membership: nowMs - membership, release: nowMs - release };
-    const edited = this.#edit({ identity: this.identity, settings: this.#settings, view, ageMs });
+    const edited = this.#edit({
+      identity: this.identity,
+      settings: this.#settings,
+      view,
+      lastValid: this.#table,
+      ageMs,
+    });
     const ifVersion = view.stored.state === 'absent' ? undefined : view.stored.version;
     return edited ? [{ type: 'table', table: edited, ifVersion }] : [];
   }

@@ -26,7 +26,7 @@ const tableSchema = layoutSchema.extend({
   /** The one replica that edits the table, for as long as its Lease exists. */
   editor: z.string().min(1),
   /** What brought this generation about. */
-  cause: z.enum(['start', 'handoff', 'abort', 'takeover']),
+  cause: z.enum(['start', 'handoff', 'abort', 'takeover', 'restore']),
   /** After a handoff, the last resource version that each old owner saw. */
   boundaries: z.record(z.string(), versionSchema).optional(),
   /** A handoff in progress. It binds nobody until it is committed. */
