@@ -5,7 +5,7 @@ import type { Calibration, MemoryPoint, Point } from '../../run/capacity.js';
 import { capacityOf, forecastLoads, type Load } from '../../scenario/capacity.js';
 import type { StagedArm } from '../trial/stage.js';
 import type { Job } from './job.js';
-import { groupsOf, onSharedPlane, type AtLoad } from '../shared-plane.js';
+import { groupsOf, onLastingPlane, type AtLoad } from '../lasting-plane.js';
 import { listInTurn, measurePoint } from './window.js';
 
 const CALIBRATED_ARMS = { unsharded: 'client-side', sharded: 'server-side' } as const;
@@ -20,7 +20,7 @@ export async function calibrate({ rig, run, save }: Job): Promise<void> {
     for (const kinds of groupsOf(rig, KINDS, trial)) {
       announce('start');
       const arms = kinds.map((kind) => CALIBRATED_ARMS[kind]);
-      await onSharedPlane(rig, arms, async (atLoad) => {
+      await onLastingPlane(rig, arms, async (atLoad) => {
         const alone = async (load: Load, kind: Kind): Promise<Point> =>
           (await atLoad(load, measurePoint, { only: [kinds.indexOf(kind)] }))[0] as Point;
         const hasUnsharded = kinds.includes('unsharded');

@@ -11,7 +11,7 @@ import { ROLES, type Role } from '../../scenario/arms.js';
 import { loadOf } from '../../scenario/capacity.js';
 import type { Stage, StagedArm } from '../trial/stage.js';
 import type { Job } from './job.js';
-import { onSharedPlane } from '../shared-plane.js';
+import { onLastingPlane } from '../lasting-plane.js';
 import { measureWindow, syncInTurn } from './window.js';
 
 // Lists are seldom in production, and more of them would be a load of their own.
@@ -22,7 +22,7 @@ export async function searchLimits({ rig, run, save }: Job): Promise<void> {
   for (const role of ROLES) {
     if (nextRate(run, role) === undefined) continue;
     rig.progress.step(`Limit of ${scenario[role]}: start`);
-    await onSharedPlane(rig, [scenario[role]], (atLoad) =>
+    await onLastingPlane(rig, [scenario[role]], (atLoad) =>
       atLoad(loadOf(scenario), async (stage) => {
         await syncInTurn(stage);
         for (let rate = nextRate(run, role); rate !== undefined; rate = nextRate(run, role)) {

@@ -12,7 +12,7 @@ import type { Steady } from '../trial/steady.js';
 import { measureStorm } from '../trial/storm.js';
 import { historyWrites } from '../trial/sync.js';
 import type { Job } from './job.js';
-import { groupsOf, onSharedPlane } from '../shared-plane.js';
+import { groupsOf, onLastingPlane } from '../lasting-plane.js';
 import { shapeOf } from './storm-shapes.js';
 import { measureWindow, syncInTurn } from './window.js';
 
@@ -42,7 +42,7 @@ export async function runStorms({ rig, run, save }: Job): Promise<void> {
       };
       announce('start');
       const arms = roles.map((role) => scenario[role]);
-      await onSharedPlane(rig, arms, (atLoad) => atLoad(loadOf(scenario), perform));
+      await onLastingPlane(rig, arms, (atLoad) => atLoad(loadOf(scenario), perform));
     }
     run.storms.push(trial);
     await save();

@@ -3,7 +3,7 @@ import type { CapacityRun, Point } from '../../run/capacity.js';
 import { ROLES, type Role } from '../../scenario/arms.js';
 import { capacityOf, sweepLoads } from '../../scenario/capacity.js';
 import type { Job } from './job.js';
-import { groupsOf, onSharedPlane } from '../shared-plane.js';
+import { groupsOf, onLastingPlane } from '../lasting-plane.js';
 import { measurePoint } from './window.js';
 
 /** Each trial takes a fresh control plane through the loads, and stops after one that an arm cannot keep up with. */
@@ -16,7 +16,7 @@ export async function sweep({ rig, run, save }: Job): Promise<void> {
     for (const roles of groupsOf(rig, ROLES, trial)) {
       rig.progress.step(`Sweep ${trial + 1}/${scenario.trials}: start`);
       const arms = roles.map((role) => scenario[role]);
-      await onSharedPlane(rig, arms, async (atLoad) => {
+      await onLastingPlane(rig, arms, async (atLoad) => {
         for (const [index, load] of sweepLoads(scenario).entries()) {
           rig.progress.step(`Sweep ${trial + 1}/${scenario.trials}: ${over} ${load[over]}`);
           const measured = await atLoad(load, measurePoint);

@@ -11,7 +11,7 @@ import { recordRun, type Recorded, type RunContext } from '../record.js';
 import { requireArm } from '../require-arm.js';
 import { buildRig, type Rig } from '../rig.js';
 import { requireRoom } from '../room.js';
-import { groupsOf, onSharedPlane } from '../shared-plane.js';
+import { groupsOf, onLastingPlane } from '../lasting-plane.js';
 import { together, type Stage } from '../trial/stage.js';
 import type { Generator } from './generator.js';
 import { openListLatency } from './list-latency.js';
@@ -80,7 +80,7 @@ async function runTrial(rig: Rig, generator: Generator, index: number): Promise<
     };
     progress.step(`Trial ${index + 1}/${scenario.trials}: start`);
     const arms = roles.map((role) => scenario[role]);
-    await onSharedPlane(rig, arms, (atLoad) => atLoad(loadOf(scenario), perform));
+    await onLastingPlane(rig, arms, (atLoad) => atLoad(loadOf(scenario), perform));
   }
   return trial;
 }
