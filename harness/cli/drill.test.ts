@@ -27,13 +27,15 @@ test('every drill takes effect, and the controller loses nothing in any', { time
   for (const name of ['stalled-watch', 'overload', 'apiserver-restart']) {
     expect(drills[name].unservedSeconds, name).toBeGreaterThan(1);
   }
-  expect(drills['expired-version'].storms.map(({ listBudget }) => listBudget)).toEqual([2, null]);
+  expect(drills['expired-version'].storms.map(({ listBudget }) => listBudget)).toEqual([2, null, null, 2, 2, null]);
+  expect(newest('report.md')).toMatch(/peaked at \d or more without the budget, and [12] or fewer with it/);
   const canaries = drills.rollout.steps.flatMap(
     ({ label }) => /^Canary.* (\d) of 3.*: (\w+)$/.exec(label)?.slice(1).join(' ') ?? [],
   );
   expect(canaries).toEqual(['0 fail', '1 fail', '3 pass', '2 fail', '0 fail']);
 
   expect(newest('report.md')).toMatch(/replica \d serves [\d.]+% of hot-shardbench/);
+  expect(newest('report.md')).toMatch(/0\.00 +\| replica \d serves .*100% of hot-shardbench/);
   expect(newest('run.json')).not.toMatch(/Bearer|BEGIN /);
   await expectNothingLeft();
 });

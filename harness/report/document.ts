@@ -24,7 +24,7 @@ export type Block =
   | { type: 'code'; text: string }
   | Table
   // Drawn in HTML only, so put any figure that matters in a table too.
-  | { type: 'charts'; title: string; caption?: string; charts: Chart[] };
+  | { type: 'charts'; title?: string; caption?: string; charts: Chart[] };
 
 export interface Table {
   type: 'table';
@@ -81,11 +81,14 @@ export interface DotChart {
   series: Series[];
 }
 
-/** Spans of time in rows, coloured by `name`: who owned which range, and when. */
+/** Who owned which part of a ring, and when. Spans are coloured by `name`; `start` and `end` run from 0 to 1. */
 export interface TimelineChart {
   type: 'timeline';
   title: string;
-  spans: { row: string; name: string; fromSeconds: number; toSeconds: number }[];
+  seconds: number;
+  spans: { name: string; start: number; end: number; fromSeconds: number; toSeconds: number }[];
+  /** Moments to mark, which are numbered from 1. */
+  stepSeconds: number[];
 }
 
 /** A large figure under the verdict. */

@@ -42,7 +42,13 @@ function hostileReport() {
         title,
         charts: [
           { type: 'ratios', title, rows: [{ label, estimate: 1, low: null, high: null, tone: 'good' }] },
-          { type: 'timeline', title, spans: [{ row: HOSTILE, name, fromSeconds: 0, toSeconds: 1 }] },
+          {
+            type: 'timeline',
+            title,
+            seconds: 1,
+            stepSeconds: [0.5],
+            spans: [{ name, start: 0, end: 1, fromSeconds: 0, toSeconds: 1 }],
+          },
           {
             type: 'lines',
             title,

@@ -5,9 +5,8 @@ import { labelOf, MIN_EFFECT } from '../comparison/effects.js';
 import type { LineChart, Table, Text } from '../document.js';
 import { capitalised, countOf, formatChange, formatInterval, formatNumber, formatRange } from '../format.js';
 import { formatValue, listOf } from '../format.js';
-import { mean } from '../statistics.js';
-import { forecastOf, type Forecast, type Projection } from './forecast.js';
-import { COSTS, fit, KINDS, project, type ForecastMetric, type Model } from './model.js';
+import { forecastOf, projectionOf, type Forecast, type Projection } from './forecast.js';
+import { COSTS, KINDS, type ForecastMetric, type Model } from './model.js';
 import type { CapacityPart } from './part.js';
 import { AXIS_LABELS, describeLoad } from '../load-wording.js';
 
@@ -29,8 +28,7 @@ export function forecastPart(run: CapacityRun): CapacityPart | undefined {
     return { section, sentences: [], caveats: [text], json: { forecast } };
   }
   const { target, checkedAt, trials, costs } = forecast;
-  // Both kinds of replica hold the same objects.
-  const shown = forecast.projections.filter(({ metric, kind }) => !isMemory(metric) || kind === 'sharded');
+  const shown = forecast.projections.filter(isShown);
   const sentences = [savingSentence(forecast), memorySentence(run, forecast)];
   const summary: Table = {
     type: 'table',
@@ -62,7 +60,7 @@ export function forecastPart(run: CapacityRun): CapacityPart | undefined {
         {
           type: 'charts',
           title: 'Forecast by replica count',
-          caption: `Not measured. At ${describeLoad(target, 'replicas')}.`,
+          caption: `Not measured. At ${describeLoad(target, 'replicas')}. Bands are the ranges.`,
           charts: [...new Set(shown.map(({ metric }) => metric))].map((metric) => chart(run, forecast, metric)),
         },
         { type: 'heading', text: 'The model' },
@@ -133,26 +131,30 @@ function checkRow(projection: Projection): Text[] {
 }
 
 function chart({ calibrations }: CapacityRun, { target }: Forecast, metric: ForecastMetric): LineChart {
-  const models = calibrations.map(fit);
   const counts = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4].map((factor) => Math.ceil(factor * target.replicas));
   return {
     type: 'lines',
-    title: isMemory(metric) ? 'Settled memory of one replica' : capitalised(labelOf(metric)),
+    title: isMemory(metric) ? 'Settled memory of a replica, either way' : capitalised(labelOf(metric)),
     x: { unit: 'count', label: AXIS_LABELS.replicas, log: true },
     y: { unit: METRICS[metric].unit },
-    series: KINDS.map((kind) => ({
+    series: KINDS.filter((kind) => isShown({ metric, kind })).map((kind) => ({
       name: kind,
       dashed: true,
-      points: counts.map((x) => ({
-        x,
-        y: mean(models.map((model) => project(model, { ...target, replicas: x }, kind)[metric])),
-      })),
+      points: counts.map((x) => {
+        const { estimate, low, high } = projectionOf(calibrations, { ...target, replicas: x }, metric, kind).forecast;
+        return { x, y: estimate, low, high };
+      }),
     })),
   };
 }
 
 function nameOf({ metric, kind }: Projection): string {
   return isMemory(metric) ? 'settled memory of one replica' : `${kind} ${labelOf(metric)}`;
+}
+
+// Both kinds of replica hold the same objects.
+function isShown({ metric, kind }: Pick<Projection, 'metric' | 'kind'>): boolean {
+  return !isMemory(metric) || kind === 'sharded';
 }
 
 function isMemory(metric: ForecastMetric): boolean {

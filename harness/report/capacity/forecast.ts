@@ -80,7 +80,12 @@ export function pointsOf({ slow, fast, wide, check }: Calibration): Point[] {
   return [slow, fast, ...Object.values(wide), ...Object.values(check)];
 }
 
-function projectionOf(calibrations: Calibration[], target: Load, metric: ForecastMetric, kind: Kind): Projection {
+export function projectionOf(
+  calibrations: Calibration[],
+  target: Load,
+  metric: ForecastMetric,
+  kind: Kind,
+): Projection {
   const checks = calibrations.map((calibration) => checkAgainst(fit(calibration), calibration, kind));
   const predicted = mean(checks.map((check) => check.predicted[metric]));
   const measured = mean(checks.map((check) => check.measured[metric]));

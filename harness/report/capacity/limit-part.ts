@@ -44,7 +44,12 @@ export function limitPart(run: CapacityRun): CapacityPart | undefined {
       blocks: [
         { type: 'paragraph', text: method },
         { type: 'list', items: limits.map((limit) => `${describe(limit)} ${cause(limit)}`) },
-        { type: 'charts', title: 'As the rate rises', charts: CHARTED.map(chart) },
+        {
+          type: 'charts',
+          title: 'As the rate rises',
+          caption: 'By the rate that was asked for.',
+          charts: CHARTED.map(chart),
+        },
         {
           type: 'table',
           columns: ['Arm', 'Rate', 'Reached', 'p99 write', 'p99 lag', 'Slowest list', 'Outcome'],
@@ -58,9 +63,10 @@ export function limitPart(run: CapacityRun): CapacityPart | undefined {
   };
 }
 
-function describe({ arm, heldRate, bottleneck, lowerBound }: RateLimit & { arm: string }): string {
-  if (heldRate === null) return `${capitalised(arm)} held its objectives at no rate that was tried.`;
-  const held = `${capitalised(arm)} held ${describeSize('rate', heldRate)}`;
+function describe({ arm, heldRate, reachedRate, bottleneck, lowerBound }: RateLimit & { arm: string }): string {
+  if (heldRate === null || reachedRate === null)
+    return `${capitalised(arm)} held its objectives at no rate that was tried.`;
+  const held = `${capitalised(arm)} held ${describeSize('rate', Math.min(heldRate, Math.round(reachedRate)))}`;
   if (!bottleneck) return `${held}, the highest rate allowed, so that is a lower bound.`;
   const bound = lowerBound ? ' That is a lower bound: the harness and the shared cores were part of the limit.' : '';
   return `${held}; above that, ${bottleneck.part === 'etcd' ? '' : 'the '}${bottleneck.part} gave way.${bound}`;

@@ -12,6 +12,8 @@ export interface RateLimit {
   /** The highest rate that held, and the lowest that did not. Either is null if there was none. */
   heldRate: number | null;
   brokeRate: number | null;
+  /** What the writer achieved when it was asked for `heldRate`, which may fall a little short. */
+  reachedRate: number | null;
   broken: string[];
   bottleneck: Bottleneck | null;
   lowerBound: boolean;
@@ -45,6 +47,7 @@ export function limitOf(run: Searched, role: Role): RateLimit {
   return {
     heldRate: held?.load.rate ?? null,
     brokeRate: broke?.load.rate ?? null,
+    reachedRate: held?.steady.achievedRate ?? null,
     broken: broke ? brokenObjectives(run, broke) : [],
     bottleneck,
     lowerBound: bottleneck?.lowerBound ?? true,

@@ -13,7 +13,7 @@ import { armLabel, describeLoad } from '../load-wording.js';
 
 type Column = [label: string, unit: Unit, read: (storm: ShapedStorm) => number | null | undefined];
 
-const COLUMNS = {
+const COSTS = {
   peakCores: ['Peak CPU', 'cores', ({ evidence }) => maximum(evidence.series.flatMap(({ cores }) => cores ?? []))],
   peakBytesPerSecond: [
     'Peak traffic',
@@ -22,11 +22,16 @@ const COLUMNS = {
   ],
   cpuSeconds: ['Total CPU', 'cpu-seconds', ({ cpuSeconds }) => cpuSeconds],
   bytes: ['Total traffic', 'bytes', ({ bytes }) => bytes],
+} satisfies Record<string, Column>;
+
+const EFFECTS = {
   recoverySeconds: ['Recovery', 'seconds', ({ recoverySeconds }) => recoverySeconds],
   rejected: ['429s', 'count', ({ rejected }) => rejected],
   worstWriteSeconds: ['Slowest write', 'seconds', ({ worstWriteSeconds }) => worstWriteSeconds],
   failedWrites: ['Failed writes', 'count', ({ failedWrites }) => failedWrites],
 } satisfies Record<string, Column>;
+
+const COLUMNS = { ...COSTS, ...EFFECTS };
 
 export function stormsPart({ scenario, storms: trials }: CapacityRun): CapacityPart | undefined {
   if (trials.length === 0) return undefined;
@@ -49,17 +54,15 @@ export function stormsPart({ scenario, storms: trials }: CapacityRun): CapacityP
       return { shape, role, saturated, figures: Object.fromEntries(figures) };
     }),
   );
-  const summary: Table = {
+  const table = (columns: [string, Column][]): Table => ({
     type: 'table',
-    columns: ['Storm', 'Arm', ...Object.values(COLUMNS).map(([label]) => label)],
+    columns: ['Storm', 'Arm', ...columns.map(([, [label]]) => label)],
     rows: results.map(({ shape, role, saturated, figures }) => [
       shape,
       armLabel(scenario, role),
-      ...Object.entries(COLUMNS).map(([name, [, unit]]) =>
-        cell(figures[name], unit, saturated && name.startsWith('peak')),
-      ),
+      ...columns.map(([name, [, unit]]) => cell(figures[name], unit, saturated && name.startsWith('peak'))),
     ]),
-  };
+  });
   const meanings: Record<StormShape, string> = {
     'all-at-once': 'every watch expires at the same moment.',
     rolling: 'each replica lists when the one before it has finished.',
@@ -90,13 +93,19 @@ export function stormsPart({ scenario, storms: trials }: CapacityRun): CapacityP
       blocks: [
         { type: 'paragraph', text: method },
         { type: 'list', items: shapes.map((shape) => [{ strong: shape }, `: ${meanings[shape]}`]) },
-        summary,
-        { type: 'charts', title: 'API server CPU in the first trial', charts: shapes.map(chart) },
+        table(Object.entries(COSTS)),
+        table(Object.entries(EFFECTS)),
+        {
+          type: 'charts',
+          title: 'API server CPU in the first trial',
+          caption: 'A line ends when its arm has recovered. Each panel has its own scales.',
+          charts: shapes.map(chart),
+        },
       ],
     },
     sentences: [],
     caveats: trials.length === 1 ? ['Each storm shape ran once, so its figures have no interval.'] : [],
-    summary,
+    summary: table(Object.entries(COLUMNS)),
     json: { storms: results },
   };
 }

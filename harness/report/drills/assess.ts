@@ -47,7 +47,7 @@ export function assessDrills(run: DrillRun): Assessment {
     reasons,
     caveats: [
       ...(selector === 'inject' ? [INJECTION_IS_AN_ESTIMATE] : []),
-      ...drills.flatMap((drill) => [...missedTargets(drill, run.leaseSeconds), ...ownCaveats(drill)]),
+      ...drills.flatMap((drill) => [...missedTargets(drill, run), ...ownCaveats(drill)]),
     ],
     checks,
     answers: { safe: { tone: VERDICT_TONES[verdict], headline: HEADLINES[verdict], sentences: reasons } },

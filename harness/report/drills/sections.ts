@@ -5,13 +5,13 @@ import type { Block, Section, Table } from '../document.js';
 import { countOf, formatNumber, formatValue } from '../format.js';
 import { checksTable, commandBlock, runFacts } from '../run-blocks.js';
 import { OWN_KEY, ownTable, resultOf } from './own-controller.js';
-import { timings } from './targets.js';
-import { timelineChart, timelineTable } from './timeline.js';
+import { outcomes } from './targets.js';
+import { timelineCharts, timelineTable } from './timeline.js';
 
 const KEY =
   'Lost: objects in a wrong final state, in a cache or in the side effects. Duplicated: work on a version that was ' +
   'already done, which is allowed. Fenced: side effects refused because the range had a later owner. Unserved: the ' +
-  'longest that a range had no working owner, or a write waited for its side effect. Peak memory: the largest replica.';
+  'longest that a range had no working owner, or a write waited for its side effect. Handoff pause: the longest in a handoff that was committed. Peak memory: the largest replica.';
 
 export function summaryTable(drills: DrillResult[], checks: Checks): Table {
   const count = (value: number | null): string => (value === null ? 'n/a' : formatNumber(value));
@@ -48,11 +48,11 @@ export function drillSections(run: DrillRun, checks: Checks): Section[] {
   ];
   return [
     { title: 'Drills', blocks: overview },
-    { title: 'What happened in each drill', blocks: drills.flatMap((drill) => drillBlocks(drill, leaseSeconds)) },
+    { title: 'What happened in each drill', blocks: drills.flatMap((drill) => drillBlocks(drill, run)) },
   ];
 }
 
-function drillBlocks(drill: DrillResult, leaseSeconds: number): Block[] {
+function drillBlocks(drill: DrillResult, run: DrillRun): Block[] {
   const storms = drill.storms.map(({ listBudget, peakLists, recoverySeconds }) => [
     listBudget === null ? 'none' : formatNumber(listBudget),
     formatNumber(peakLists),
@@ -62,13 +62,11 @@ function drillBlocks(drill: DrillResult, leaseSeconds: number): Block[] {
     { type: 'heading', text: drill.name },
     {
       type: 'paragraph',
-      text: [DRILL_FAULTS[drill.name], ...timings(drill, leaseSeconds).map(({ sentence }) => sentence)].join(' '),
+      text: [DRILL_FAULTS[drill.name], ...outcomes(drill, run).map(({ sentence }) => sentence)].join(' '),
     },
     { type: 'list', items: drill.findings.map(({ kind, detail }) => [{ code: kind }, `: ${detail}`]) },
     { type: 'table', columns: ['List budget', 'Most lists at once', 'Recovery'], rows: storms },
-    ...(drill.own
-      ? []
-      : [{ type: 'charts' as const, title: `Ownership in ${drill.name}`, charts: [timelineChart(drill)] }]),
+    ...(drill.own ? [] : [timelineCharts(drill)]),
     timelineTable(drill),
   ];
 }

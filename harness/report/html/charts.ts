@@ -8,7 +8,8 @@ export function renderCharts({ title, caption, charts }: Extract<Block, { type: 
   if (drawn.length === 0) return markup``;
   const names = [...new Set(charts.flatMap(seriesNames))];
   const legend = names.map((name) => markup`<li><i style="background:${seriesColour(names, name)}"></i>${name}</li>`);
-  return markup`<div class="charts"><h3>${title}</h3><p class="caption">${caption ?? ''}</p><ul class="legend">${legend}</ul>
+  const heading = title === undefined ? '' : markup`<h3>${title}</h3>`;
+  return markup`<div class="charts">${heading}<p class="caption">${caption ?? ''}</p><ul class="legend">${legend}</ul>
 <div class="panels">${drawn.map((chart) => figure(chart, names))}</div></div>`;
 }
 

@@ -145,17 +145,54 @@ export function drawDots({ title, unit, series }: DotChart, names: string[]): Ma
   });
 }
 
-export function drawTimeline({ title, spans }: TimelineChart, names: string[], narrow: boolean): Markup {
-  const rows = [...new Set(spans.map(({ row }) => row))];
-  const fill = ({ name }: TimelineChart['spans'][number]): string => seriesColour(names, name);
+export function drawTimeline(chart: TimelineChart, names: string[], narrow: boolean): Markup {
+  const { title, seconds, spans, stepSeconds } = chart;
+  type Span = (typeof spans)[number];
+  const width = narrow ? NARROW : WIDE;
+  const pixels = (lengthSeconds: number): number => (lengthSeconds / seconds) * width;
+  // Colours repeat after eight, so a span with room for its name carries it.
+  const roomy = spans.filter((span) => span.end - span.start > 0.07 && pixels(span.toSeconds - span.fromSeconds) > 70);
+  const steps: { atSeconds: number; numbers: number[] }[] = [];
+  for (const [index, atSeconds] of stepSeconds.entries()) {
+    const last = steps.at(-1);
+    if (last && pixels(atSeconds - last.atSeconds) < 18 * last.numbers.length) last.numbers.push(index + 1);
+    else steps.push({ atSeconds, numbers: [index + 1] });
+  }
   return draw(title, {
-    width: narrow ? NARROW : WIDE,
-    height: 34 + 16 * rows.length,
-    marginLeft: Math.min(150, 12 + 6.5 * Math.max(...rows.map((row) => row.length))),
+    width,
+    height: 230,
+    marginLeft: 40,
+    marginTop: 22,
     marginBottom: 24,
-    x: { ...scale({ unit: 'seconds' }), nice: false, grid: true },
-    y: { domain: rows, label: null, tickSize: 0 },
-    marks: [Plot.barX(spans, { x1: 'fromSeconds', x2: 'toSeconds', y: 'row', fill })],
+    x: { ...scale({ unit: 'seconds' }), domain: [0, seconds], nice: false, ticks: narrow ? 4 : 8 },
+    y: { domain: [1, 0], label: null, tickSize: 0, ticks: [0, 0.25, 0.5, 0.75, 1], tickFormat: '.0%' },
+    marks: [
+      Plot.rect(spans, {
+        x1: 'fromSeconds',
+        x2: 'toSeconds',
+        y1: 'start',
+        y2: 'end',
+        fill: ({ name }: Span) => seriesColour(names, name),
+        shapeRendering: 'crispEdges',
+      }),
+      Plot.frame({ strokeOpacity: 0.25 }),
+      Plot.ruleX(stepSeconds, { strokeDasharray: '3 3' }),
+      Plot.text(roomy, {
+        x: ({ fromSeconds, toSeconds }: Span) => (fromSeconds + toSeconds) / 2,
+        y: ({ start, end }: Span) => (start + end) / 2,
+        text: 'name',
+        fill: 'var(--page)',
+      }),
+      Plot.text(steps, {
+        x: 'atSeconds',
+        text: ({ numbers }: (typeof steps)[number]) => numbers.join(', '),
+        frameAnchor: 'top',
+        textAnchor: 'start',
+        fontWeight: 600,
+        dx: -3,
+        dy: -14,
+      }),
+    ],
   });
 }
 
@@ -171,7 +208,7 @@ function scale({ unit, label, log }: Axis, values?: number[]): Plot.ScaleOptions
     ...(log
       ? { type: 'log', base: unit === 'count' ? 2 : 10 }
       : { type: 'linear', zero: true, nice: true, ...(allZero && { domain: [0, 1] }) }),
-    label: label ?? null,
+    label: label && log ? `${label} (log scale)` : (label ?? null),
     labelAnchor: 'center',
     labelArrow: 'none',
     ticks: 4,

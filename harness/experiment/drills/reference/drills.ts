@@ -37,6 +37,8 @@ const HOT_NAMESPACE = 'hot-shardbench';
 const MIN_HOT_OBJECTS = 150;
 // Unpaced, the creates would take the whole machine, and the drill would time that.
 const HOT_CREATES_PER_SECOND = 100;
+// Three storms of each kind, in an order that favours neither as the processes warm up.
+const STORMS_IGNORE_BUDGET = [false, true, true, false, false, true];
 
 async function pausePastLease(stage: Stage, subject: ReferenceSubject): Promise<void> {
   const { history, replicas } = subject;
@@ -115,7 +117,7 @@ async function heatNamespace(stage: Stage, subject: ReferenceSubject): Promise<v
 }
 
 async function stormWithAndWithoutBudget(stage: Stage, subject: ReferenceSubject): Promise<void> {
-  for (const ignores of [false, true]) {
+  for (const ignores of STORMS_IGNORE_BUDGET) {
     // A watch that expires soon after it opened is met with backoff, which would be counted as the budget's cost.
     await stage.linger(HEALTHY_WATCH_MS);
     await subject.ignoreListBudget(ignores);

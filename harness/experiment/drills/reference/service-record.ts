@@ -1,6 +1,7 @@
 // Who served what and when, and for how long anything went without.
 import type { Write } from '../../../churn/ledger.js';
 import { nowMs } from '../../../churn/time.js';
+import { hotNamespaces } from '../../../controller/protocol/table.js';
 import {
   everything,
   isEmpty,
@@ -52,6 +53,8 @@ export function serviceRecord(
   );
   const isSuperseded = (shift: Shift): boolean =>
     shifts.some(({ replica, atMs }) => replica === shift.replica && atMs > shift.atMs && atMs <= faultFromMs);
+  // Spelled out from the start, or a namespace would look unserved until it had a ring of its own.
+  const everHot = history.tables().flatMap(hotNamespaces);
   return {
     unservedSeconds: longest([...gaps, ...waits]),
     handoffs:
@@ -67,7 +70,7 @@ export function serviceRecord(
         : null,
     holdings: shifts
       .filter((shift) => !isSuperseded(shift))
-      .map((shift) => holdingOf(shift, Math.max(0, stage.secondsAt(shift.atMs)))),
+      .map((shift) => holdingOf(shift, everHot, Math.max(0, stage.secondsAt(shift.atMs)))),
   };
 }
 
@@ -112,8 +115,8 @@ function longest(spans: Pick<Gap, 'fromMs' | 'toMs'>[]): number {
   return Math.round(spans.reduce((most, { fromMs, toMs }) => Math.max(most, toMs - fromMs), 0)) / 1000;
 }
 
-function holdingOf({ replica, territory, generation }: Shift, atSeconds: number): Holding {
-  const ranges = slicesOf(territory, []).flatMap(({ shard, namespace }) =>
+function holdingOf({ replica, territory, generation }: Shift, hot: string[], atSeconds: number): Holding {
+  const ranges = slicesOf(territory, hot).flatMap(({ shard, namespace }) =>
     shard.ranges.map(({ start, end }) => ({ namespace, start: formatBound(start), end: formatBound(end) })),
   );
   return { atSeconds, replica, generation, ranges };
