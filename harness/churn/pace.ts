@@ -3,7 +3,7 @@ import { nowMs } from './time.js';
 
 export interface Pace {
   ratePerSecond: number;
-  /** Without it, pacing goes on until the signal aborts. */
+  /** The signal ends the schedule sooner. Writes that are due by then are still sent. */
   seconds?: number | undefined;
 }
 
@@ -36,8 +36,9 @@ export async function pace(
   const startMs = nowMs();
   const intervalMs = (1000 * part.count) / ratePerSecond;
   const firstMs = startMs + (1000 * part.index) / ratePerSecond;
-  const plannedEndMs = startMs + seconds * 1000;
-  const total = shareOf(Math.ceil(seconds * ratePerSecond), part);
+  const dueWithin = (spanSeconds: number): number => shareOf(Math.ceil(spanSeconds * ratePerSecond), part);
+  let plannedEndMs = startMs + seconds * 1000;
+  let total = dueWithin(seconds);
   const { promise, wake } = alarm();
   let sent = 0;
   let inFlight = 0;
@@ -57,7 +58,7 @@ export async function pace(
     clearTimeout(timer);
     timer = undefined;
     const now = nowMs();
-    const givenUp = signal.aborted || failure !== undefined || now > plannedEndMs + GRACE_MS;
+    const givenUp = failure !== undefined || now > plannedEndMs + GRACE_MS;
     while (!givenUp && sent < total && inFlight < MAX_IN_FLIGHT && firstMs + sent * intervalMs <= now) {
       inFlight++;
       send(firstMs + sent++ * intervalMs).then(settled, failed);
@@ -66,15 +67,20 @@ export async function pace(
     if (!givenUp && nextMs > now) timer = setTimeout(tick, Math.ceil(nextMs - now));
     else if (inFlight === 0) wake();
   };
+  const stop = (): void => {
+    plannedEndMs = Math.min(plannedEndMs, nowMs());
+    total = Math.max(sent, Math.min(total, dueWithin((plannedEndMs - startMs) / 1000)));
+    tick();
+  };
 
-  signal.addEventListener('abort', tick);
-  tick();
+  signal.addEventListener('abort', stop);
+  (signal.aborted ? stop : tick)();
   await promise;
-  signal.removeEventListener('abort', tick);
+  signal.removeEventListener('abort', stop);
   if (failure) throw failure;
   const endMs = nowMs();
   const tookMs = Math.min(endMs - startMs, sent < total ? Infinity : Math.max(seconds * 1000, sustainedMs));
-  return { startMs, endMs, seconds: tookMs / 1000, planned: signal.aborted ? sent : total };
+  return { startMs, endMs, seconds: tookMs / 1000, planned: total };
 }
 
 function alarm(): { promise: Promise<void>; wake: () => void } {

@@ -8,6 +8,9 @@ import { placement } from './placement.js';
 import { WritePlan } from './plan.js';
 import { seededRandom } from './random.js';
 import { nowMs } from './time.js';
+import { EVERY_VERSION, VersionLog } from './version-log.js';
+
+const never = new AbortController().signal;
 
 afterEach(() => vi.useRealTimers());
 
@@ -20,7 +23,7 @@ async function paceWithDelay(rate, delayMs) {
     );
     latencies.push(nowMs() - plannedMs);
   };
-  const paced = pace(rate, send, new AbortController().signal);
+  const paced = pace(rate, send, never);
   await vi.runAllTimersAsync();
   return { ...(await paced), latencies };
 }
@@ -47,6 +50,28 @@ test('a stall at the end leaves the rate as it is, and a server that is a tenth 
   let freeMs = 0;
   const queued = () => (freeMs = Math.max(freeMs, nowMs()) + 11) - nowMs();
   expect((await paceWithDelay(rate, queued)).seconds).toBeCloseTo(6.6, 1);
+});
+
+test('a schedule that is stopped owes the writes that were due, sent or not', async () => {
+  vi.useFakeTimers();
+  const stop = new AbortController();
+  const send = vi.fn(() => new Promise((resolve) => setTimeout(resolve, 5000)));
+  const paced = pace({ ratePerSecond: 100 }, send, stop.signal);
+  setTimeout(() => stop.abort(), 3000);
+  await vi.runAllTimersAsync();
+  expect([(await paced).planned, send.mock.calls.length]).toEqual([300, 128]);
+});
+
+test('parts take turns at one schedule', async () => {
+  vi.useFakeTimers();
+  const [startMs, planned] = [nowMs(), []];
+  const part = (index) =>
+    pace({ ratePerSecond: 10, seconds: 0.7 }, async (atMs) => planned.push(Math.round(atMs - startMs)), never, {
+      index,
+      count: 3,
+    });
+  await Promise.all([part(0), part(1), part(2), vi.runAllTimersAsync()]);
+  expect(planned).toEqual([0, 100, 200, 300, 400, 500, 600]);
 });
 
 test('every stretch of the plan has the mix, and each server gets half of each type', () => {
@@ -78,6 +103,12 @@ test("a delete's version is bounded by the writes before and after it", () => {
   expect(deletion.write).toMatchObject({ earliestVersion: 13, latestVersion: null });
   ledger.acknowledge(open('update'), 17);
   expect(deletion.write).toMatchObject({ earliestVersion: 13, latestVersion: 16 });
+});
+
+test('a log that could not be written is never read as if it were whole', () => {
+  const log = new VersionLog((version) => version, '/dev/null/folder');
+  expect(() => Array.from({ length: 1000 }, (_, version) => log.append(version))).toThrow("Cannot keep the audit's");
+  expect(() => [...log.read(EVERY_VERSION)]).toThrow("Cannot keep the audit's");
 });
 
 test.each([4, 20, 5000])('%i generated namespaces spread evenly over four shards', (count) => {

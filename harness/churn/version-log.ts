@@ -1,8 +1,8 @@
 // Records that grow with the length of a run go to disk, so that memory does not.
-import { randomUUID } from 'node:crypto';
-import { appendFileSync, closeSync, openSync, readSync, unlinkSync } from 'node:fs';
+import { appendFileSync, closeSync, readSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { CannotRunError, messageOf } from '../process/errors.js';
+import { openNameless } from '../process/nameless-file.js';
 
 /** Resource versions. `from` is included and `to` is not. */
 export interface VersionRange {
@@ -34,6 +34,7 @@ export class VersionLog<Entry> implements Disposable {
   #buffered: Entry[] = [];
   #file: number | undefined;
   #fileBytes = 0;
+  #failure: Error | undefined;
 
   constructor(versionOf: (entry: Entry) => number, folder = tmpdir()) {
     this.#versionOf = versionOf;
@@ -46,12 +47,20 @@ export class VersionLog<Entry> implements Disposable {
     const body = Buffer.from(JSON.stringify(this.#buffered));
     const header = Float64Array.of(Math.min(...versions), Math.max(...versions) + 1, body.length);
     this.#buffered = [];
-    appendFileSync((this.#file ??= openNameless(this.#folder)), Buffer.concat([Buffer.from(header.buffer), body]));
+    try {
+      appendFileSync((this.#file ??= openNameless(this.#folder)), Buffer.concat([Buffer.from(header.buffer), body]));
+    } catch (error) {
+      throw (this.#failure = new CannotRunError(
+        `Cannot keep the audit's records in ${this.#folder}: ${messageOf(error)}`,
+      ));
+    }
     this.#fileBytes += HEADER_BYTES + body.length;
   }
 
   /** In the order in which they were appended. */
   *read(range: VersionRange): Generator<Entry> {
+    // Whoever appended may have carried on, and a missing record would pass for a lost event.
+    if (this.#failure) throw this.#failure;
     const wanted = (entry: Entry): boolean => isWithin(this.#versionOf(entry), range);
     for (const { from, to, offset, bytes } of this.#index()) {
       if (from >= range.to || to <= range.from) continue;
@@ -90,12 +99,4 @@ export function* versionSlices(first: number, last: number): Generator<VersionRa
   let { from } = EVERY_VERSION;
   for (let to = first + SLICE_VERSIONS; to <= last; from = to, to += SLICE_VERSIONS) yield { from, to };
   yield { from, to: EVERY_VERSION.to };
-}
-
-// A file with no name goes when its process does, however that ends.
-function openNameless(folder: string): number {
-  const path = join(folder, `shardbench-log-${randomUUID()}`);
-  const file = openSync(path, 'ax+', 0o600);
-  unlinkSync(path);
-  return file;
 }

@@ -74,3 +74,13 @@ test('counts a refusal as refused, and a lost connection as unknown', async () =
   ]);
   expect(firstFailure).toMatch(/a Pod failed/);
 });
+
+test('a refusal names the field, and quotes nothing of the object', async () => {
+  const workload = testWorkload();
+  const [pod] = workload.manifests;
+  const container = { name: 'Top Secret', image: 'x', imagePullPolicy: 'classified' };
+  const manifests = [{ ...pod, spec: { ...pod.spec, containers: [container] } }];
+  const refusal = await (await writerOver([admin], { ...workload, manifests })).burst('create', 1).catch(String);
+  expect(refusal).toContain('spec.containers[0].name: Invalid value: a lowercase RFC 1123 label');
+  expect(refusal).not.toMatch(/Top Secret|classified/);
+});

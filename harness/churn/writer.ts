@@ -4,9 +4,9 @@ import type { KubeClient, KubeRequest } from '../kube/client.js';
 import { acceptMetadata } from '../kube/codec.js';
 import { readIdentity } from '../kube/identity-codec.js';
 import { collectionPath, objectPath } from '../kube/resource.js';
-import { messageOf } from '../process/errors.js';
 import { Bodies } from './bodies.js';
 import { forEachConcurrently } from './concurrently.js';
+import { reasonWithoutContent } from './failure.js';
 import { Ledger, noOutcomes, type Outcomes, type Write, type WriteType } from './ledger.js';
 import { newName } from './names.js';
 import { pace, type Pace, type Paced } from './pace.js';
@@ -133,9 +133,7 @@ export class Writer {
       version = identity && Number(identity.resourceVersion);
     } catch (error) {
       failure = error;
-      // Later lines can hold a diff of the object, which must stay out of results.
-      const [reason = ''] = messageOf(error).split('\n');
-      this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${reason}`;
+      this.#firstFailure ??= `A request to ${type} a ${this.#workload.resource.kind} failed: ${reasonWithoutContent(error)}`;
     }
     if (failure === undefined) this.ledger.acknowledge(pending, version);
     else this.ledger.fail(pending, failure instanceof ApiError && failure.code < 500 ? 'refused' : 'unknown');

@@ -1,9 +1,11 @@
-import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { packagePath } from '../process/package.js';
 import { sandbox, set, TINY, whenPrinted } from './fixtures/run-cli.js';
 
-async function benchUntil(text, settings = {}) {
-  const cli = sandbox();
+async function benchUntil(text, settings = {}, cli = sandbox()) {
   const command = cli.start(['bench', '--out', cli.out, ...set({ ...TINY, trials: 5, ...settings })]);
   await whenPrinted(command, text);
   return { cli, command, savedRun: () => JSON.parse(cli.newest('run.json')) };
@@ -55,5 +57,29 @@ test('a run whose output nobody reads any more ends as if interrupted', async ()
   command.stderr.destroy();
   expect((await command).exitCode).toBe(130);
   expect(savedRun().ending).toEqual({ state: 'interrupted' });
+  await cli.expectNothingLeft();
+});
+
+test.skipIf(process.platform !== 'linux')('output that cannot be written is an error (needs /dev/full)', async () => {
+  const args = [packagePath('dist/scripts/shardbench.js'), 'bench', '--dry-run', '--json'];
+  const toFullDisk = ['-c', '"$@" > /dev/full', 'sh', process.execPath, ...args];
+  expect(await execa('sh', toFullDisk, { reject: false })).toMatchObject({
+    exitCode: 5,
+    stderr: expect.stringContaining('Cannot write to stdout: ENOSPC'),
+  });
+});
+
+const canMount = process.platform === 'linux' && process.getuid?.() === 0;
+
+test.skipIf(!canMount && !process.env.CI)('a results disk that fills up loses no trial (needs root)', async () => {
+  const cli = sandbox();
+  await execa('mount', ['-t', 'tmpfs', '-o', 'size=2m', 'tmpfs', cli.out]);
+  onTestFinished(async () => void (await execa('umount', [cli.out])));
+  const { command, savedRun } = await benchUntil('Trial 1/5: sync', {}, cli);
+  expect(() => writeFileSync(join(cli.out, '0-filler'), Buffer.alloc(2 ** 21))).toThrow('ENOSPC');
+
+  expect(await command).toMatchObject({ exitCode: 5, stdout: expect.stringContaining('no space left on device') });
+  expect(savedRun().trials).toHaveLength(1);
+  expect(JSON.parse(cli.newest('report.json')).verdict).not.toBe('pass');
   await cli.expectNothingLeft();
 });

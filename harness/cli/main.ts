@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { CommanderError } from 'commander';
-import { CannotRunError, InputError, messageOf } from '../process/errors.js';
+import { CannotRunError, hasErrno, InputError, messageOf } from '../process/errors.js';
 import { EXIT_CODES, type Outcome } from './exit-codes.js';
 import { createProgram } from './program.js';
 
@@ -12,9 +12,17 @@ export async function main(args: string[]): Promise<void> {
   // With nobody reading, a run ends as if interrupted.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => interrupt.abort());
 
+  let isOutputLost = false;
   const finish = (outcome: Outcome): void => {
-    process.exitCode = EXIT_CODES[outcome];
+    process.exitCode = EXIT_CODES[isOutputLost ? 'could-not-run' : outcome];
   };
+  process.stdout.once('error', (error) => {
+    // A reader such as `head` has had all that it wants.
+    if (hasErrno(error, 'EPIPE')) return;
+    console.error(`Cannot write to stdout: ${messageOf(error)}`);
+    isOutputLost = true;
+    finish('could-not-run');
+  });
   try {
     await createProgram({ args, signal: interrupt.signal }, finish).parseAsync(args, { from: 'user' });
   } catch (error) {

@@ -49,6 +49,15 @@ test('a quiet shard outlasts many bookmark intervals on one watch', async () => 
   expect(informer.resourceVersion).toBe('14');
 });
 
+test('a watch that runs its time is renewed, and only one that is cut short counts as a reconnect', async () => {
+  const { stats, watches } = await runFor(1_400_000, {
+    stallMs: 1e7,
+    watch: ({ timeoutSeconds }, _observer, signal, count) =>
+      sleep(count === 2 ? 100_000 : timeoutSeconds * 1000, signal),
+  });
+  expect([watches.length, stats.reconnects]).toEqual([4, 1]);
+});
+
 test('a stalled watch is reported, and resumed from the last version with the same selector', async () => {
   const errors = [];
   const { stats, watches } = await runFor(200_000, {

@@ -10,6 +10,7 @@ import { backoffMs, RECONNECT_BACKOFF, type BackoffPolicy } from './backoff.js';
 import { systemClock, type Clock } from './clock.js';
 import { guardAgainstStalls, StallError } from './stall-guard.js';
 import { Store, type Change, type ReadonlyStore, type Replacement } from './store.js';
+import { ranItsTime } from './watch-timeout.js';
 
 export interface InformerOptions<T extends KubeObject> {
   source: ListWatch<T>;
@@ -42,7 +43,7 @@ export interface InformerOptions<T extends KubeObject> {
 export interface InformerStats {
   listsStarted: number;
   listsCompleted: number;
-  /** Watches opened again from the last version seen, with no list. */
+  /** Watches opened again from the last version seen, with no list, and not because the last had run its time. */
   reconnects: number;
   /** Answers of 410 Gone. */
   expirations: number;
@@ -90,6 +91,7 @@ export class Informer<T extends KubeObject> {
   #needsList: boolean;
   #endListTurn: (() => void) | undefined;
   #listing = false;
+  #isRenewal = false;
   #watchingSinceMs: number | undefined;
 
   constructor(options: InformerOptions<T>) {
@@ -176,8 +178,10 @@ export class Informer<T extends KubeObject> {
 
   async #listAndWatch(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
+    const isRenewal = this.#isRenewal;
+    this.#isRenewal = false;
     if (!this.#needsList) {
-      this.stats.reconnects++;
+      if (!isRenewal) this.stats.reconnects++;
       return this.#watch(undefined, signal);
     }
     if (this.#options.takeListTurn) this.#endListTurn = await this.#options.takeListTurn(signal);
@@ -216,8 +220,10 @@ export class Informer<T extends KubeObject> {
         opened();
       }
     };
+    const askedMs = this.#clock.nowMs();
     await this.#source.watch({ ...this.#selectors, resourceVersion, timeoutSeconds }, { opened, event }, signal);
     if (streamingList) throw new Error('The streaming list closed before it was complete.');
+    this.#isRenewal = ranItsTime(timeoutSeconds, this.#clock.nowMs() - askedMs);
   }
 
   #apply(event: WatchEvent<T>): void {

@@ -5,6 +5,7 @@ import { InputError, InvalidRunError, messageOf } from '../process/errors.js';
 import { packageVersion } from '../process/package.js';
 import { FORMAT_VERSION, type Ending, type Envelope } from '../run/envelope.js';
 import { createRunFolder, saveRun, type Run } from '../run/files.js';
+import { reserveSpace } from '../run/reserve.js';
 import { argumentWithoutSecrets, withoutSecrets } from '../scenario/secrets.js';
 import type { Progress } from './progress.js';
 
@@ -44,6 +45,7 @@ export async function recordRun<Kind extends Run>(
   };
   await save();
   try {
+    using _ = reserveSpace(folder);
     await perform(run, save);
     run.ending = { state: 'completed' };
   } catch (error) {

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { seeded } from '../sharding/fixtures/fuzz.js';
 import { ApiError } from './api-error.js';
 import { jsonCodec } from './codec.js';
 import { identityCodec, readIdentity } from './identity-codec.js';
 import { lazyCodec } from './lazy-codec.js';
 
-const seeded = { seed: Number(process.env.FUZZ_SEED ?? 5866), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const text = fc.string({
   unit: fc.oneof(fc.constantFrom(...'"\\{}[],:\n'), fc.string({ unit: 'grapheme', maxLength: 1 })),
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startTestCluster, type TestCluster } from '../cluster/fixtures/local-cluster.js';
+import { seeded } from '../sharding/fixtures/fuzz.js';
 import { KubeClient } from './client.js';
 import { identityCodec } from './identity-codec.js';
 import { createListWatch, listPages } from './list-watch.js';
@@ -10,7 +11,6 @@ import { NAMESPACES } from './resource.js';
 const CONFIG_MAPS = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
 const PATH = '/api/v1/namespaces/default/configmaps';
 const LOWER_HALF = "shardRange(object.metadata.uid, '0x0000000000000000', '0x8000000000000000')";
-const seeded = { seed: Number(process.env.FUZZ_SEED ?? 5866), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 const { signal } = new AbortController();
 let cluster: TestCluster;
 let client: KubeClient;

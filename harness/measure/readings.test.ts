@@ -2,12 +2,11 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { packagePath } from '../process/package.js';
+import { seeded } from '../sharding/fixtures/fuzz.js';
 import { samplesOf } from './prometheus.js';
 import { percentile, sumIfComplete } from './samples.js';
 import { isSameProcess, parseScrape } from './scrape.js';
 import { stormSeries } from './storm-series.js';
-
-const seeded = { seed: Number(process.env.FUZZ_SEED ?? 5866), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 
 test('the metrics parser reads back any labels and values, and only of the name asked for', () => {
   const labelValue = fc.string({ unit: fc.constantFrom(...'"\\\n{},= né1#') });
@@ -23,6 +22,18 @@ test('the metrics parser reads back any labels and values, and only of the name 
         (each) => `# HELP up 1\n${line('up', each)}${line('up_sum', each)}${line('x_up', each)}`,
       );
       expect(samplesOf(text.join(''), 'up')).toEqual(samples);
+    }),
+    seeded,
+  );
+});
+
+test('the metrics parser is not misled by other lines, whatever they hold', () => {
+  const junk = fc.array(fc.constantFrom(...'{}",=\\ #\t1', 'up', 'up{', 'NaN'), { maxLength: 20 });
+  const others = fc.array(junk.map((pieces) => pieces.join('')).filter((line) => !/^up[{ ]/.test(line)));
+  fc.assert(
+    fc.property(others, others, (before, after) => {
+      const text = [...before, 'up{a="b"} 2 1700000000000', ...after].join('\n');
+      expect(samplesOf(text, 'up')).toEqual([{ labels: { a: 'b' }, value: 2 }]);
     }),
     seeded,
   );

@@ -13,6 +13,8 @@ const RESERVED_FLAGS = new Set([
   ...['etcd-servers', 'etcd-servers-overrides', 'etcd-cafile', 'etcd-certfile', 'etcd-keyfile'],
 ]);
 
+/** With nothing to spare, the built-in Pod comes back from the server at about this many bytes. */
+export const MIN_POD_BYTES = 3000;
 // About the least that a trial's warm-up, restart and storm take.
 const CHURN_SECONDS_BESIDE_STEADY = 3;
 
@@ -34,6 +36,13 @@ function* objectProblems({ objects, churn }: Scenario): Iterable<Problem> {
   for (const setting of ['crd', 'kind'] as const) {
     if (objects[setting] === undefined || objects.template !== undefined) continue;
     yield problem(['objects', setting], 'needs objects.template, a file with an object to copy.');
+  }
+  if (objects.template === undefined && objects.size < MIN_POD_BYTES) {
+    yield problem(
+      ['objects', 'size'],
+      `is ${objects.size}, but the built-in Pod cannot be smaller than ${MIN_POD_BYTES} bytes. For smaller objects, ` +
+        'set objects.template to a file with one, such as a ConfigMap.',
+    );
   }
   if (churn.hot && churn.hot.objects >= objects.count) {
     yield problem(['churn', 'hot', 'objects'], `must be fewer than objects.count, which is ${objects.count}.`);

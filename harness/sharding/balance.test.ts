@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { balancedRanges, type WeightedPosition } from './balance.js';
+import { seeded } from './fixtures/fuzz.js';
 import { ringPosition } from './hash.js';
 import { contains, RING_SIZE } from './ranges.js';
 
@@ -19,6 +20,7 @@ test('covers the ring once with as many ranges as asked for, none of them empty'
       expect([...ranges.map(({ start }) => start), RING_SIZE]).toEqual([0n, ...ranges.map(({ end }) => end)]);
       expect(ranges.every(({ start, end }) => start < end)).toBe(true);
     }),
+    seeded,
   );
 });
 

@@ -1,7 +1,7 @@
 import type { Range } from './ranges.js';
 import type { Shard, ShardKey } from './shard.js';
 
-const BOUND = `['"](0x1?[0-9a-f]{16})['"]`;
+const BOUND = `['"](0x[0-9a-f]{16}|0x10{16})['"]`;
 const TERM = new RegExp(`^\\(*shardRange\\(object\\.metadata\\.(uid|namespace),${BOUND},${BOUND}\\)+$`);
 
 /** Undefined for text that is not ranges of one key. */

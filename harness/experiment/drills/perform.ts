@@ -32,7 +32,9 @@ export function performDrill<S extends Subject>(performance: Performance<S>): Pr
     const { admin, churn, signal } = stage;
     const start = await takeSnapshot(admin, rig.workload, signal);
     await using subject = await createSubject(stage);
-    await churn.add(rig.workload, start);
+    // An earlier drill's churn may have deleted more than it created.
+    const lacking = rig.scenario.objects.count - start.objects.filter(isWritersOwn).length;
+    await churn.add(rig.workload, start, Math.max(0, lacking));
 
     const mishap = await inflict(drill, stage, subject);
 

@@ -3,9 +3,10 @@ import { stringify } from 'yaml';
 import { CannotRunError } from '../../process/errors.js';
 import { advise } from '../../report/preflight/advice.js';
 import type { EventSample, RangeLoad } from '../../run/range-load.js';
+import { MIN_POD_BYTES } from '../../scenario/rules.js';
 import type { Scenario } from '../../scenario/schema.js';
 
-const RANGES = { count: [1, 1_000_000], size: [1000, 1_000_000], rate: [1, 100_000] } as const;
+const RANGES = { count: [1, 1_000_000], size: [MIN_POD_BYTES, 1_000_000], rate: [1, 100_000] } as const;
 // Keeps the file within the size that a scenario may have.
 const MAX_NAMESPACES = 10_000;
 

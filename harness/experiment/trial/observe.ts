@@ -27,8 +27,7 @@ export interface Observation {
   listSeconds: number[];
   restartSeconds: number;
   storm: Storm;
-  /** Of the scenario's write rate, during the storm. */
-  stormChurnShare: number;
+  isTwin: boolean;
   /** Read before the audit, whose lists and records are no part of the load. */
   last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
   clocks: ArmTrial['clocks'];
@@ -104,7 +103,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const seconds = (nowMs() - startMs) / 1000;
   return stage.arms.map(({ name, target, servers }) => ({
     ...column(byPhase, target),
-    stormChurnShare: 1 / stage.arms.length,
+    isTwin: stage.arms.length > 1,
     arm: name,
     target,
     serverNames: servers.names,

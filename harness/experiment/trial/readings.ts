@@ -1,5 +1,6 @@
 // Each metric's definition, from what a trial observed.
 import type { InformerStats } from '../../controller/informer.js';
+import { overLongerStorm } from '../../measure/longer-storm.js';
 import { growth, maximum, percentile, sum, sumIfComplete } from '../../measure/samples.js';
 import { totalRejected } from '../../measure/scrape.js';
 import type { WriteTimings } from '../../measure/write-timings.js';
@@ -19,12 +20,9 @@ const MAX_LATE_SHARE = 0.01;
 
 /** `stormWindowSeconds` is the longer of the two arms' windows. */
 export function readingsOf(observation: Observation, stormWindowSeconds: number): Record<MetricName, Reading> {
-  const steady = steadyReadings(observation);
-  return {
-    ...steady,
-    ...stormReadings(observation, steady, stormWindowSeconds),
-    ...trialReadings(observation),
-  };
+  const readings = { ...steadyReadings(observation), ...stormReadings(observation), ...trialReadings(observation) };
+  const extraSeconds = stormWindowSeconds - observation.storm.evidence.windowSeconds;
+  return Object.assign(readings, overLongerStorm<Reading>(readings, extraSeconds, observation.isTwin));
 }
 
 type SteadyMetric = Extract<MetricName, `${string}.steady` | 'write.latency.p99' | 'event.lag.p99'>;
@@ -48,22 +46,12 @@ export function steadyReadings({
   };
 }
 
-function stormReadings(
-  { storm, stormChurnShare, audited }: Observation,
-  steady: Record<SteadyMetric, Reading>,
-  windowSeconds: number,
-): Record<StormMetric, Reading> {
+function stormReadings({ storm, audited }: Observation): Record<StormMetric, Reading> {
   const { series } = storm.evidence;
-  // If the other arm overran the planned window, this one is charged its steady rate for the difference.
-  const shortfallSeconds = windowSeconds - storm.evidence.windowSeconds;
-  const padded = (total: number | undefined, rate: Reading, share = stormChurnShare): Reading | undefined => {
-    if (total === undefined) return undefined;
-    return typeof rate === 'number' ? total + rate * share * shortfallSeconds : rate;
-  };
   return {
-    'apiserver.cpu.storm': padded(storm.serverCpuSeconds, steady['apiserver.cpu.steady'], 1) ?? NO_SERVER_METRICS,
-    'network.bytes.storm': padded(storm.bytes, steady['network.bytes.steady']) ?? NO_REPLICA_FIGURE,
-    'controller.cpu.storm': padded(storm.controllerCpuSeconds, steady['controller.cpu.steady']) ?? NO_REPLICA_FIGURE,
+    'apiserver.cpu.storm': storm.serverCpuSeconds ?? NO_SERVER_METRICS,
+    'network.bytes.storm': storm.bytes,
+    'controller.cpu.storm': storm.controllerCpuSeconds ?? NO_REPLICA_FIGURE,
     'storm.recovery': storm.recoverySeconds,
     'storm.peak.cpu': maximum(series.flatMap(({ cores }) => cores ?? [])) ?? NO_PROC,
     'storm.peak.bytes': Math.max(...series.map(({ bytesPerSecond }) => bytesPerSecond)),

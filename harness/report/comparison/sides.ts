@@ -1,17 +1,10 @@
 // Which trials stand for the baseline and which for the candidate, in one run or across two.
+import { overLongerStorm } from '../../measure/longer-storm.js';
 import { InputError } from '../../process/errors.js';
 import type { ArmTrial, ComparisonRun } from '../../run/comparison.js';
 import type { ArmName, Role } from '../../scenario/arms.js';
-import type { MetricName } from '../../scenario/metrics.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { differencesBetween } from '../matching.js';
-
-// In its storm a twin keeps its own writes, so its replicas get half of their steady events.
-const STORM_TOTALS: [total: MetricName, steadyRate: MetricName, shareOnTwins: number][] = [
-  ['apiserver.cpu.storm', 'apiserver.cpu.steady', 1],
-  ['controller.cpu.storm', 'controller.cpu.steady', 0.5],
-  ['network.bytes.storm', 'network.bytes.steady', 0.5],
-];
 
 export interface Side {
   role: Role;
@@ -58,17 +51,11 @@ function sideOf(run: ComparisonRun, role: Role): Omit<Side, 'label'> {
   return { role, arm: run.scenario[played], run, trials: run.trials.flatMap((trial) => trial[played] ?? []) };
 }
 
-/** Churn goes on during a storm, so the run with the shorter window would seem to have saved the difference. */
 function overEqualStorms(sides: Omit<Side, 'label'>[]): Omit<Side, 'label'>[] {
   const longest = Math.max(...sides.flatMap(({ trials }) => trials.map(({ storm }) => storm.windowSeconds)));
   const extended = (trial: ArmTrial, { layout }: ComparisonRun): ArmTrial => {
-    const totals = STORM_TOTALS.map(([total, rate, shareOnTwins]): [MetricName, number | undefined] => {
-      const [soFar, perSecond] = [trial.values[total], trial.values[rate]];
-      const known = soFar !== undefined && perSecond !== undefined;
-      const share = layout === 'twins' ? shareOnTwins : 1;
-      return [total, known ? soFar + perSecond * share * (longest - trial.storm.windowSeconds) : undefined];
-    });
-    return { ...trial, values: { ...trial.values, ...Object.fromEntries(totals) } };
+    const totals = overLongerStorm<undefined>(trial.values, longest - trial.storm.windowSeconds, layout === 'twins');
+    return { ...trial, values: { ...trial.values, ...totals } };
   };
   return sides.map((side) => ({ ...side, trials: side.trials.map((trial) => extended(trial, side.run)) }));
 }

@@ -1,7 +1,8 @@
-import { isScalar, LineCounter, parseAllDocuments, type Document, type Tags } from 'yaml';
+import type { Tags } from 'yaml';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../process/errors.js';
 import { readTextFile } from '../text-file.js';
+import { readYamlDocuments } from '../yaml-documents.js';
 
 const strings = z.record(z.string(), z.string());
 const objectSchema = z.looseObject({
@@ -25,19 +26,17 @@ export interface ManifestDocument {
 }
 
 const MAX_MEBIBYTES = 16;
+// A definition whose schema embeds a Pod's is some 40 deep.
+const MAX_DEPTH = 200;
 
 /** Every object in a YAML or JSON file, with Lists unpacked. */
 export async function readDocuments(path: string): Promise<ManifestDocument[]> {
-  const text = (await readTextFile(path, MAX_MEBIBYTES)).replace(/\r\n?/g, '\n');
-  const lineCounter = new LineCounter();
-  const placeOf = (offset: number): string => `${path}:${Math.max(1, lineCounter.linePos(offset).line)}`;
-  const options = { lineCounter, prettyErrors: false, stringKeys: true, customTags: asKubectlReads };
-  return parseAllDocuments(text, { ...options, version: '1.1' }).flatMap((document) => {
-    const [fault] = document.errors;
-    if (fault) throw new InputError(`${placeOf(fault.pos[0])}: not valid YAML or JSON: ${fault.message}.`);
-    if (!document.contents || (isScalar(document.contents) && document.contents.value === null)) return [];
-    const place = placeOf(document.contents.range[0]);
-    return itemsOf(valueOf(document, place)).map((item) => ({ object: checked(item, place), place }));
+  const text = await readTextFile(path, MAX_MEBIBYTES);
+  const reading = { maxDepth: MAX_DEPTH, version: '1.1', customTags: asKubectlReads } as const;
+  return readYamlDocuments(text, (line) => `${path}:${line}`, reading).flatMap(({ document, value, lineAt }) => {
+    if (value === null) return [];
+    const place = `${path}:${lineAt(document.contents?.range[0] ?? 0)}`;
+    return itemsOf(withoutNulls(value, place)).map((item) => ({ object: checked(item, place), place }));
   });
 }
 
@@ -48,12 +47,12 @@ function asKubectlReads(tags: Tags): Tags {
   );
 }
 
-function valueOf(document: Document, place: string): unknown {
+function withoutNulls(written: unknown, place: string): unknown {
   let json: string;
   try {
-    json = JSON.stringify(document.toJS());
+    json = JSON.stringify(written);
   } catch (error) {
-    throw new InputError(`${place}: its anchors and aliases cannot be resolved: ${messageOf(error).split('\n')[0]}.`);
+    throw new InputError(`${place}: its aliases make it too large: ${messageOf(error)}.`);
   }
   // The server reads a null field as an absent one.
   return JSON.parse(json, function (this: unknown, _, value: unknown) {

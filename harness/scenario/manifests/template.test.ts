@@ -87,8 +87,12 @@ test.each([
   [`${definition('Cluster')}---\n${mouse}`, { key: 'namespace' }, 'a Mouse is cluster-scoped'],
   ['apiVersion: v1\nkind: Namespace\n', {}, 'configures the API server itself'],
   [`${secret}metadata: {labels: {tier: 1}}`, {}, 'metadata.labels.tier must be text'],
-  [`${clean}kind: Secret\n`, {}, 'template.yaml:6: not valid YAML'],
-  [`${secret}data: &a {loop: *a}`, {}, 'aliases cannot be resolved'],
+  [`${clean}kind: Secret\n`, {}, 'template.yaml:6: kind is given twice'],
+  [`${secret}data: &a {loop: *a}`, {}, 'an alias contains itself'],
+  [`${secret}data: ${'['.repeat(201)}${']'.repeat(201)}`, {}, 'nested more than 200 deep'],
+  [`${secret}a: &a 1\nb: [${Array(101).fill('*a')}]`, {}, 'too many aliases'],
+  [Buffer.from(clean, 'latin1'), {}, 'template.yaml:4: this value is not valid UTF-8'],
+  [clean.replace('kind: ', 'kind:\u00a0'), {}, 'no-break spaces'],
   ['NAME READY\nweb 1/1\n', {}, 'not a Kubernetes object'],
 ])('bad template %# is refused with its cause', async (content, rest, message) => {
   const error = await load(content, {}, rest).catch((thrown) => thrown);

@@ -97,6 +97,18 @@ test.each([
   await running;
 });
 
+test('a watch that is resumed counts as a reconnect, unless the one before had run its time', async () => {
+  const { proxy, endpoint } = await startProxy();
+  const { metadata } = JSON.parse(await buffer(await send(endpoint, '/api/v1/pods')));
+  const watch = (seconds) =>
+    send(endpoint, `/api/v1/pods?watch=true&resourceVersion=${metadata.resourceVersion}&timeoutSeconds=${seconds}`);
+  await buffer(await watch(1));
+  (await watch(60)).destroy();
+  expect(proxy.read().stats.reconnects).toBe(0);
+  (await watch(60)).destroy();
+  expect(proxy.read().stats.reconnects).toBe(1);
+});
+
 test('never adds the selector to a delete', async () => {
   const { proxy, endpoint } = await startProxy({ injection });
   await buffer(await send(endpoint, `/api/v1/namespaces/${mine}/pods?dryRun=All`, { method: 'DELETE' }));

@@ -1,6 +1,7 @@
 // Follows one collection as a controller lists and watches it, and holds the controller to the protocol. A list counts
 // as an informer's only once a watch goes on from it, since a controller may also list for a passing need.
 import { nowMs } from '../../churn/time.js';
+import { ranItsTime } from '../../controller/watch-timeout.js';
 import { ApiError, hasCode } from '../../kube/api-error.js';
 import type { ListPage, WatchEvent } from '../../kube/codec.js';
 import type { KubeObject, ObjectMeta } from '../../kube/resource.js';
@@ -33,6 +34,8 @@ interface List {
 }
 
 const LISTS_KEPT = 4;
+// The least that a server gives a watch that asks for no timeout, unless its flags say otherwise.
+const DEFAULT_WATCH_SECONDS = 1800;
 // One 410 for each of two informers is no fault.
 const MAX_EXPIRED_WATCHES = 2;
 
@@ -53,6 +56,7 @@ export class Subscription {
   readonly #unfinishedLists = new Map<string, List>();
   #finishedLists: List[] = [];
   #listedSelector = '';
+  #renewalsDue = 0;
   #expiry: { isForced: boolean; refusals: number } | undefined;
   // A controller may send its next request before the last answer has been read here.
   #reading: Promise<unknown> = Promise.resolve();
@@ -174,6 +178,8 @@ export class Subscription {
         return {
           ...reader,
           end: async (isWhole) => {
+            const timeoutSeconds = Number(request.query.get('timeoutSeconds')) || DEFAULT_WATCH_SECONDS;
+            if (ranItsTime(timeoutSeconds, nowMs() - askedMs)) this.#renewalsDue++;
             await reader.end(isWhole);
             this.watches.delete(valve);
           },
@@ -201,7 +207,8 @@ export class Subscription {
       this.#adopt(list);
     } else if (canResume) {
       this.#compareSelectors(this.#listedSelector, selectorOf(request));
-      this.counts.reconnects++;
+      if (this.#renewalsDue > 0) this.#renewalsDue--;
+      else this.counts.reconnects++;
     }
     return this.#expiry?.isForced ?? false;
   }
