@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 
-export interface Balancer extends AsyncDisposable {
+interface Balancer extends AsyncDisposable {
   /** For example `https://127.0.0.1:40123`. */
   readonly server: string;
 }

@@ -2,12 +2,12 @@
 import type { ObjectMeta } from '../kube/resource.js';
 import { isAtOrPast } from './protocol/version.js';
 
-export interface Task {
+interface Task {
   /** Its `resourceVersion` orders the tasks of one UID. */
   metadata: ObjectMeta;
 }
 
-export interface WorkQueueOptions<T> {
+interface WorkQueueOptions<T> {
   concurrency: number;
   /** While this is false nothing starts. Call `startWhatCan` when it may be true again. */
   isOpen(): boolean;

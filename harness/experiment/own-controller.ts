@@ -16,7 +16,7 @@ import type { Rig } from './rig.js';
 import { alsoSharded } from './setup/also-sharded.js';
 import { controllerIdentity } from './setup/rights.js';
 
-export interface Casting {
+interface Casting {
   arm: ArmName;
   side: Pick<Side, 'admin' | 'replica'>;
   isTwin: boolean;

@@ -45,7 +45,7 @@ export function stormSeries(
 }
 
 /** The most spans that are open at any one moment of the window. */
-export function mostAtOnce(spans: readonly Span[], window: Span): number {
+function mostAtOnce(spans: readonly Span[], window: Span): number {
   const edges = spans
     .filter(({ startMs, endMs }) => startMs < window.endMs && endMs > window.startMs)
     .flatMap(({ startMs, endMs }) => [

@@ -16,7 +16,7 @@ interface Plumbing {
   onStdout?: (text: string) => void;
 }
 
-export interface Exit {
+interface Exit {
   /** Completes a sentence that starts with the process's name: "exited with code 1". */
   description: string;
   /** Undefined if it was killed, or never started. */

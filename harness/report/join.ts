@@ -7,7 +7,7 @@ export interface Part extends Assessment {
   id: string;
 }
 
-export interface Joined extends Required<
+interface Joined extends Required<
   Omit<Assessment, 'answers' | 'controller' | 'highlights' | 'rehearsals' | 'summary'>
 > {
   answers: Record<Question, Answer>;

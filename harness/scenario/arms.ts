@@ -4,7 +4,7 @@ export type ArmName = (typeof ARM_NAMES)[number];
 export const ROLES = ['baseline', 'candidate'] as const;
 export type Role = (typeof ROLES)[number];
 
-export interface Arm {
+interface Arm {
   gate: boolean;
   /** Whether the scenario's replicas split the objects, or one replica holds them all. */
   replicated: boolean;

@@ -1,6 +1,6 @@
 export type Unit = 'cores' | 'cpu-seconds' | 'bytes' | 'bytes/s' | 'seconds' | 'count' | 'ratio';
 
-export interface Metric {
+interface Metric {
   /** Reads as the subject of a sentence. */
   label: string;
   unit: Unit;

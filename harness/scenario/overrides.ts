@@ -3,7 +3,7 @@ import type { Path } from './json-schema.js';
 import { METRIC_NAMES } from './metrics.js';
 import { parseYaml } from './yaml-source.js';
 
-export interface Override {
+interface Override {
   /** As the user typed it: `--set churn.rate=500`. */
   place: string;
   path: readonly string[];

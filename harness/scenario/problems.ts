@@ -55,7 +55,7 @@ export function problem(path: Path, complaint: string): Problem {
   return { path, message: `${keyName(path)} ${complaint}` };
 }
 
-export function keyName(path: Path): string {
+function keyName(path: Path): string {
   return path
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`))
     .join('');

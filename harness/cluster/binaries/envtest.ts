@@ -11,7 +11,7 @@ import { CannotRunError, messageOf } from '../../process/errors.js';
 import type { Workspace } from '../../process/workspace.js';
 import { addToCache, cacheFolder, SERVER_PROGRAMS } from './cache.js';
 
-export interface Archive {
+interface Archive {
   release: string;
   url: string;
   sha512: string;

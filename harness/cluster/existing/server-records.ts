@@ -3,7 +3,7 @@ import type { KubeClient } from '../../kube/client.js';
 import { authority } from '../../kube/tunnel.js';
 
 /** What a cluster says about its own API servers. */
-export interface ServerRecords {
+interface ServerRecords {
   /** Null if it has no records that may be read. */
   count: number | null;
   /** As URLs. They are addresses inside the cluster's network, and may lead nowhere from here. */

@@ -10,7 +10,7 @@ import type { Lease, Leases } from './leases.js';
 import { ListTurns } from './list-turns.js';
 import { ViewReader } from './view-reader.js';
 
-export interface CoordinatorContext {
+interface CoordinatorContext {
   leases: Leases;
   settings: ProtocolSettings;
   clock: Clock;

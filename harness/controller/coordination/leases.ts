@@ -11,7 +11,7 @@ export interface Lease {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number };
 }
 
-export const LEASES: Resource = {
+const LEASES: Resource = {
   apiVersion: 'coordination.k8s.io/v1',
   kind: 'Lease',
   plural: 'leases',

@@ -11,7 +11,7 @@ export interface BucketMapOptions {
   timeoutMs: number;
 }
 
-export interface ConfigMap {
+interface ConfigMap {
   /** One with no version does not exist yet. */
   metadata: { name: string; resourceVersion?: string };
   data?: Record<string, string>;

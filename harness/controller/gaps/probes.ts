@@ -15,7 +15,7 @@ export interface ProbeOptions {
   namespaces?: string[] | undefined;
 }
 
-export interface ProbedRange {
+interface ProbedRange {
   grant: Grant;
   territory: Territory;
   probe: ObjectMeta | undefined;

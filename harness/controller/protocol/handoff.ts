@@ -2,7 +2,7 @@ import { ownedBy, owners, type RangeTable } from './table.js';
 import { overlaps, subtract } from './territory.js';
 import type { Standing, View } from './view.js';
 
-export interface Move {
+interface Move {
   from: string;
   to: string;
 }

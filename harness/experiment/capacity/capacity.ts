@@ -16,7 +16,7 @@ import { searchLimits } from './limit.js';
 import { runStorms } from './storms.js';
 import { sweep } from './sweep.js';
 
-export interface CapacityRequest {
+interface CapacityRequest {
   scenario: Scenario;
   clusterOptions: ClusterOptions;
   /** Start again, even if the newest matching run is unfinished. */

@@ -9,7 +9,7 @@ import type { CapacitySettings, StormShape } from '../../scenario/capacity-schem
 import type { Stage, StagedArm } from '../trial/stage.js';
 import type { Relisting, StormMeter } from '../trial/storm.js';
 
-export interface Shape {
+interface Shape {
   meter: StormMeter;
   /** Resolves when the server can take writes, with the wait for the replicas' lists. */
   begin(): Promise<{ relisted: Promise<Relisting[]> }>;

@@ -15,7 +15,7 @@ import { Churn } from './churn.js';
 import { Direction, type Scene, type Stage } from './stage.js';
 import { DrillFailure, InvalidDrill, type Drill, type Subject } from './subject.js';
 
-export interface Performance<S extends Subject> extends Pick<Scene, 'name' | 'rig' | 'timing' | 'ground'> {
+interface Performance<S extends Subject> extends Pick<Scene, 'name' | 'rig' | 'timing' | 'ground'> {
   drill: Drill<S>;
   createSubject: (stage: Stage) => Promise<S>;
 }

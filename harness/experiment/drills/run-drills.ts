@@ -17,7 +17,7 @@ import { ReferenceSubject } from './reference/subject.js';
 import type { Ground, Timing } from './stage.js';
 import type { Subject } from './subject.js';
 
-export interface DrillRequest {
+interface DrillRequest {
   names: DrillName[];
   scenario: Scenario;
   timing: Timing;

@@ -17,7 +17,7 @@ import type { Generator } from './generator.js';
 import { openListLatency } from './list-latency.js';
 import { openThroughput } from './throughput.js';
 
-export interface LoadtestRequest {
+interface LoadtestRequest {
   test: LoadTest;
   scenario: Scenario;
   clusterOptions: ClusterOptions;

@@ -5,7 +5,7 @@ import type { ListPage } from '../../kube/codec.js';
 import type { ListQuery, ListWatch } from '../../kube/list-watch.js';
 import type { KubeObject } from '../../kube/resource.js';
 
-export interface GentleListOptions {
+interface GentleListOptions {
   pagesPerSecond: number;
   onObject(object: KubeObject, bytes: number): void;
 }

@@ -31,7 +31,7 @@ export const FORECAST_METRICS = [
   'informer.memory.settled',
 ] as const;
 export type ForecastMetric = (typeof FORECAST_METRICS)[number];
-export type Figures = Record<ForecastMetric, number>;
+type Figures = Record<ForecastMetric, number>;
 
 /** The point to be checked is kept from it. A cost whose measurement is missing is NaN. */
 export function fit({ empty, slow, fast, wide, memory }: Omit<Calibration, 'check'>): Model {

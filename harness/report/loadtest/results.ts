@@ -28,7 +28,7 @@ const TESTS = {
   },
 } satisfies Record<string, { headline: string; measures: Record<string, Measure> }>;
 
-export interface Results {
+interface Results {
   table: Table;
   blocks: Block[];
   sentences: string[];

@@ -5,7 +5,7 @@ import { readDocuments, type ManifestDocument, type WrittenObject } from './docu
 import { definitionOf, isDefinition, resourceOf } from './resource-of.js';
 import { readSetup } from './setup.js';
 
-export interface Template {
+interface Template {
   resource: Resource;
   /** With nothing that belongs to one stored object. */
   objects: WrittenObject[];
