@@ -66,7 +66,7 @@ export class KubeClient implements AsyncDisposable {
 
   async bytes(request: KubeRequest): Promise<Buffer> {
     const chunks: Buffer[] = [];
-    await this.stream(request, { data: (chunk) => chunks.push(chunk) });
+    await this.stream(request, { whole: true, data: (chunk) => chunks.push(chunk) });
     return Buffer.concat(chunks);
   }
 

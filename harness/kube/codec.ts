@@ -1,4 +1,5 @@
 import { ApiError, type Status } from './api-error.js';
+import { parseSharingFieldSets } from './field-sets.js';
 import { splitLines } from './lines.js';
 import type { KubeObject } from './resource.js';
 
@@ -18,6 +19,7 @@ export type WatchEvent<T> =
 export interface Codec<T extends KubeObject> {
   acceptList: string;
   acceptWatch: string;
+  /** Keeps no reference to the body. */
   readPage(body: Buffer): ListPage<T>;
   /** Returns the reader of one watch's chunks, which throws an `ApiError` at an ERROR event. */
   readEvents(onEvent: (event: WatchEvent<T>) => void): (chunk: Buffer) => void;
@@ -27,6 +29,11 @@ export interface ListMetadata {
   resourceVersion: string;
   continue?: string;
   shardInfo?: { selector: string };
+}
+
+interface JsonPage<T> {
+  items: T[] | null;
+  metadata: ListMetadata;
 }
 
 type JsonEvent<T> =
@@ -42,7 +49,7 @@ export function jsonCodec<T extends KubeObject>(): Codec<T> {
     acceptList: 'application/json',
     acceptWatch: 'application/json',
     readPage(body) {
-      const { items, metadata } = JSON.parse(body.toString()) as { items: T[] | null; metadata: ListMetadata };
+      const { items, metadata } = parseSharingFieldSets<JsonPage<T>>(body, (page) => page.items ?? []);
       return listPage(items ?? [], metadata);
     },
     readEvents: (onEvent) => splitLines((line) => onEvent(readJsonEvent(line))),
@@ -72,7 +79,7 @@ export function listPage<T>(items: T[], metadata: ListMetadata): ListPage<T> {
 }
 
 export function readJsonEvent<T>(line: Buffer): WatchEvent<T> {
-  const event = JSON.parse(line.toString()) as JsonEvent<T>;
+  const event = parseSharingFieldSets<JsonEvent<T>>(line, ({ object }) => [object]);
   if (event.type === 'ERROR') throw new ApiError(event.object);
   if (event.type !== 'BOOKMARK') return event;
   const { resourceVersion, annotations } = event.object.metadata;

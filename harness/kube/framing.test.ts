@@ -17,13 +17,27 @@ const shuffled = (record) =>
     const entries = Object.entries(value);
     return fc.shuffledSubarray(entries, { minLength: entries.length }).map(Object.fromEntries);
   });
+// Few distinct field sets, so that they repeat. The same key also turns up outside managedFields.
+const fieldsV1 = fc.oneof(fc.constantFrom({}, { 'f:a': {} }, { 'f:b': {} }, { 'k:{"é":"]"}': {} }), decoy);
+const managed = fc.record({ fieldsType: fc.constantFrom('FieldsV1', 'other'), fieldsV1 }, { noNullPrototype: true });
+const managedFields = fc.array(shuffled(managed), { maxLength: 3 });
 const metadata = shuffled(
   fc.record(
-    { uid: text, name: text, namespace: text, resourceVersion: text, labels: decoy, ownerReferences: fc.array(decoy) },
+    {
+      uid: text,
+      name: text,
+      namespace: text,
+      resourceVersion: text,
+      labels: decoy,
+      ownerReferences: fc.array(decoy),
+      managedFields,
+    },
     { requiredKeys: ['uid', 'name', 'resourceVersion'] },
   ),
 );
-const object = shuffled(fc.record({ data: decoy, metadata, spec: fc.jsonValue({ maxDepth: 2 }) }));
+const object = shuffled(
+  fc.record({ data: decoy, metadata, spec: fc.oneof(fc.jsonValue({ maxDepth: 2 }), managedFields) }),
+);
 const event = shuffled(fc.record({ type: fc.constantFrom('ADDED', 'MODIFIED', 'DELETED'), object }));
 const identityOf = ({ metadata: { uid, name, namespace, resourceVersion } }) => ({
   metadata: { uid, name, namespace, resourceVersion },
@@ -64,6 +78,7 @@ test('a page reads as a full parse does, in any key order and with any indentati
     fc.property(list, fc.nat(2), (page, indent) => {
       const body = Buffer.from(JSON.stringify(page, null, indent));
       const full = jsonCodec().readPage(body);
+      expect(full.items).toEqual(JSON.parse(body.toString()).items ?? []);
       expect(
         lazyCodec()
           .readPage(body)
@@ -75,11 +90,21 @@ test('a page reads as a full parse does, in any key order and with any indentati
   );
 });
 
+test('objects that are managed alike hold one copy of their field set', () => {
+  const pod = (name) => ({ metadata: { name, managedFields: [{ fieldsType: 'FieldsV1', fieldsV1: { 'f:a': {} } }] } });
+  const { items } = jsonCodec().readPage(Buffer.from(JSON.stringify({ metadata: {}, items: [pod('a'), pod('b')] })));
+  const [first, second] = items.map(({ metadata }) => metadata.managedFields[0].fieldsV1);
+  expect(first).toEqual({ 'f:a': {} });
+  expect(second).toBe(first);
+});
+
 test('a truncated page is an error, never a shorter list', () => {
   fc.assert(
     fc.property(fc.array(object, { maxLength: 3 }), fc.nat(), (items, cut) => {
       const body = Buffer.from(JSON.stringify({ metadata: { resourceVersion: '1' }, items }));
-      expect(() => identityCodec().readPage(body.subarray(0, cut % body.length))).toThrow(SyntaxError);
+      for (const codec of [jsonCodec(), identityCodec()]) {
+        expect(() => codec.readPage(body.subarray(0, cut % body.length))).toThrow(SyntaxError);
+      }
     }),
     seeded,
   );

@@ -1,5 +1,6 @@
 import type { KubeClient, KubeRequest } from './client.js';
 import type { Codec, ListPage, WatchEvent } from './codec.js';
+import { PageBuffer } from './page-buffer.js';
 import { collectionPath, type KubeObject, type Resource } from './resource.js';
 
 export interface Selectors {
@@ -44,9 +45,17 @@ export function createListWatch<T extends KubeObject>(
   codec: Codec<T>,
 ): ListWatch<T> {
   const base: KubeRequest = { path: collectionPath(resource, namespace), gzip };
+  let spare: PageBuffer | undefined;
   return {
-    listPage: async (query, signal) =>
-      codec.readPage(await client.bytes({ ...base, query: { ...query }, accept: codec.acceptList, signal })),
+    async listPage(query, signal) {
+      const buffer = spare ?? new PageBuffer();
+      spare = undefined;
+      const request = { ...base, query: { ...query }, accept: codec.acceptList, signal };
+      await client.stream(request, { whole: true, data: (chunk) => buffer.append(chunk) });
+      const page = codec.readPage(buffer.take());
+      if (page.continueToken !== undefined) spare = buffer;
+      return page;
+    },
     watch: (query, observer, signal) =>
       client.stream(
         { ...base, query: watchParameters(query), accept: codec.acceptWatch, longRunning: true, signal },

@@ -1,4 +1,4 @@
-import { createGunzip, type Gunzip } from 'node:zlib';
+import { createGunzip, gunzipSync, type Gunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
 import { errorFromResponse } from './api-error.js';
 
@@ -7,6 +7,8 @@ export interface BodySink {
   opened?(): void;
   /** Decompressed bytes. Throwing ends the request with that error. */
   data(chunk: Buffer): void;
+  /** Nothing is needed before the end, so a compressed body can be inflated in one step, at half the cost. */
+  whole?: boolean;
 }
 
 type Headers = Record<string, string | string[] | undefined>;
@@ -21,6 +23,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
   readonly #settle: (error?: Error) => void;
   #controller: Dispatcher.DispatchController | undefined;
   #gunzip: Gunzip | undefined;
+  #compressed: Buffer[] | undefined;
   #refusal: { code: number; retryAfter: unknown; body: Buffer[] } | undefined;
   #outcome: { error: Error | undefined } | undefined;
 
@@ -44,6 +47,10 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     if (code >= 300) this.#refusal = { code, retryAfter: headers['retry-after'], body: [] };
     else this.#sink.opened?.();
     if (headers['content-encoding'] !== 'gzip') return;
+    if (this.#sink.whole) {
+      this.#compressed = [];
+      return;
+    }
     this.#gunzip = createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES })
       .on('data', (chunk: Buffer) => this.#deliver(chunk))
       .on('drain', () => controller.resume())
@@ -52,17 +59,29 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    if (!this.#gunzip) this.#deliver(chunk);
+    if (this.#compressed) this.#compressed.push(chunk);
+    else if (!this.#gunzip) this.#deliver(chunk);
     else if (!this.#gunzip.write(chunk)) controller.pause();
   }
 
   onResponseEnd(): void {
+    if (this.#compressed) this.#inflate(Buffer.concat(this.#compressed));
     if (this.#gunzip) this.#gunzip.end();
     else this.#complete();
   }
 
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
     this.#finish(error);
+  }
+
+  #inflate(body: Buffer): void {
+    try {
+      // A gzip body ends with its inflated size, and output of that size needs no joining.
+      const inflatedBytes = body.readUInt32LE(body.length - 4);
+      this.#deliver(gunzipSync(body, { chunkSize: inflatedBytes + GUNZIP_CHUNK_BYTES }));
+    } catch (error) {
+      this.#finish(error as Error);
+    }
   }
 
   #deliver(chunk: Buffer): void {

@@ -18,6 +18,16 @@ test.each([
   expect(ringPosition(text)).toBe(position);
 });
 
+test("the hash equals FNV-1a's definition on any text", () => {
+  const step = (hash, byte) => BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary' }), fc.uuid(), (...texts) => {
+      for (const text of texts) expect(ringPosition(text)).toBe(Buffer.from(text).reduce(step, 0xcbf29ce484222325n));
+    }),
+    seeded,
+  );
+});
+
 test('equal ranges tile the ring, and their edges map back to their index', () => {
   fc.assert(
     fc.property(counts, (count) => {
