@@ -4,7 +4,7 @@ import { hasCode } from '../kube/api-error.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint, RefreshingEndpoint } from '../kube/endpoint.js';
 import { endpointFromKubeConfig } from '../kube/kubeconfig.js';
-import { collectionPath, type KubeObject } from '../kube/resource.js';
+import type { KubeObject } from '../kube/resource.js';
 import { backoffMs } from './backoff.js';
 import { Leases } from './coordination/leases.js';
 import { ConfigMapEffectStore } from './effects/config-map-store.js';
@@ -12,6 +12,7 @@ import type { EffectStore } from './effects/effect-store.js';
 import type { Environment } from './environment.js';
 import type { ControllerEvent } from './events.js';
 import { Incarnation } from './incarnation.js';
+import { requireListable } from './listable.js';
 import { Metrics } from './metrics.js';
 import { resolveSettings, type ControllerSettings } from './options.js';
 import { STANDARD_PARTS, type Parts } from './parts.js';
@@ -92,13 +93,7 @@ export class Controller<T = KubeObject> {
     const { client, settings, parts, onError } = this.#environment;
     await using _client = client;
 
-    const { resource, labelSelector } = settings;
-    // An absent name makes this cheap, and still shows a wrong kind, selector or permission.
-    const query = { labelSelector, fieldSelector: 'metadata.name=none' };
-    await client.bytes({ path: collectionPath(resource), query, signal }).catch((error: unknown) => {
-      if (!signal.aborted && !hasCode(error, 429))
-        throw new Error(`Cannot list ${resource.plural}: ${(error as Error).message}`, { cause: error });
-    });
+    await requireListable(client, { ...settings, namespace: undefined }, signal);
     for (let failures = 0; !signal.aborted;) {
       const incarnation = new Incarnation(this.#environment);
       try {

@@ -46,16 +46,25 @@ const dnsLabel = z.string().regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'must 
 const seconds = z.number().positive().max(86_400);
 const count = z.int().positive();
 
+export const resourceSchema = z.object({
+  apiVersion: z.string().min(1),
+  kind: z.string(),
+  plural: z.string().min(1),
+  namespaced: z.boolean(),
+});
+
+export const keyFitsResource = ({ key, resource }: { key: ShardKey; resource: Resource }): boolean =>
+  key === 'uid' || resource.namespaced;
+export const KEY_RULE = {
+  path: ['key'],
+  error: 'must be uid for a cluster-scoped kind, whose objects would otherwise all fall in one shard',
+};
+
 const settingsSchema = z
   .strictObject({
     name: dnsLabel,
     namespace: dnsLabel,
-    resource: z.object({
-      apiVersion: z.string().min(1),
-      kind: z.string(),
-      plural: z.string().min(1),
-      namespaced: z.boolean(),
-    }),
+    resource: resourceSchema,
     key: z.enum(SHARD_KEYS).default('uid'),
     labelSelector: z.string().optional(),
     concurrency: count.default(8),
@@ -73,10 +82,7 @@ const settingsSchema = z
       .optional(),
     effectBuckets: count.max(1024).default(64),
   })
-  .refine(({ key, resource }) => key === 'uid' || resource.namespaced, {
-    path: ['key'],
-    error: 'must be uid for a cluster-scoped kind, whose objects would otherwise all fall in one shard',
-  })
+  .refine(keyFitsResource, KEY_RULE)
   .refine(({ probes, resource }) => !probes || resource.namespaced === (probes.namespaces !== undefined), {
     path: ['probes', 'namespaces'],
     error: 'must be given for a namespaced kind, and for no other',
