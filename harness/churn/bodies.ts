@@ -3,6 +3,7 @@ import { pick, randomHex, type Random } from './random.js';
 import type { Workload } from './workload.js';
 
 const NAME_MARK = '<shardbench-name>';
+const MARKS = new RegExp(`(${NAME_MARK}|${UNIQUE_MARK})`);
 const COUNTER_MARK = '{n}';
 
 /** Request bodies, serialised once and then filled in, since serialising would be most of a write's cost. */
@@ -12,15 +13,18 @@ export class Bodies {
   readonly #random: Random;
 
   constructor({ manifests, patch }: Workload, random: Random) {
-    this.#creates = manifests.map((manifest) => JSON.stringify(named(manifest)).split(NAME_MARK));
+    this.#creates = manifests.map((manifest) => JSON.stringify(named(manifest)).split(MARKS));
     this.#patch = JSON.stringify(stamped(patch)).split(COUNTER_MARK);
     this.#random = random;
   }
 
   create(name: string): string {
-    return pick(this.#creates, this.#random)
-      .join(name)
-      .replaceAll(UNIQUE_MARK, () => randomHex(UNIQUE_LENGTH, this.#random));
+    let body = '';
+    for (const piece of pick(this.#creates, this.#random)) {
+      if (piece === UNIQUE_MARK) body += randomHex(UNIQUE_LENGTH, this.#random);
+      else body += piece === NAME_MARK ? name : piece;
+    }
+    return body;
   }
 
   patch(counter: number): string {

@@ -16,10 +16,7 @@ export function pick<T>(choices: readonly T[], random: Random): T {
 }
 
 export function randomHex(length: number, random: Random): string {
-  let hex = '';
-  while (hex.length < length)
-    hex += Math.floor((1 + random()) * 2 ** 32)
-      .toString(16)
-      .slice(1);
-  return hex.slice(0, length);
+  const bytes = Buffer.allocUnsafe(4 * Math.ceil(length / 8));
+  for (let offset = 0; offset < bytes.length; offset += 4) bytes.writeUInt32BE(Math.floor(random() * 2 ** 32), offset);
+  return bytes.toString('hex').slice(0, length);
 }
