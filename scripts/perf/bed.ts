@@ -32,8 +32,8 @@ export async function onBed<Result>(
   return await onStage(rig, ['gate-only'], (stage) => perform(stage, stage.plane.sides[0] as Side));
 }
 
-export function nodeContender(name: string): string[] {
-  return [process.execPath, ...WORKER_NODE_FLAGS, packagePath('dist/scripts/perf/contenders', `${name}.js`)];
+export function nodeContender(name: string, flags = WORKER_NODE_FLAGS): string[] {
+  return [process.execPath, ...flags, packagePath('dist/scripts/perf/contenders', `${name}.js`)];
 }
 
 export async function startContender(

@@ -9,6 +9,8 @@ import type { Row } from './row.js';
 
 /** A contender prints one JSON line when it has synced, and another when it has had these events, and then ends. */
 export interface InformerContest {
+  /** One informer for each. The empty one asks for everything. */
+  selectors: string[];
   warmUpEvents: number;
   measuredEvents: number;
 }
@@ -22,8 +24,10 @@ interface Costs {
 
 const OBJECTS = 10_000;
 const EVENTS_PER_SECOND = 400;
-const CONTEST: InformerContest = { warmUpEvents: 2000, measuredEvents: 1600 };
-const ROUNDS = 3;
+const CONTEST: InformerContest = { selectors: [''], warmUpEvents: 2000, measuredEvents: 1600 };
+const ROUNDS = 5;
+// Libraries run as their users start them. The flag only lets them be weighed.
+const STOCK_NODE = ['--expose-gc'];
 
 const COSTS: Record<keyof Costs, [name: string, unit: Unit]> = {
   syncCpuSeconds: ['sync CPU', 'seconds'],
@@ -31,7 +35,8 @@ const COSTS: Record<keyof Costs, [name: string, unit: Unit]> = {
   peakBytes: ['peak memory', 'bytes'],
   eventCpuSeconds: ['CPU per event', 'seconds'],
 };
-const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Costs, number>> }[] = [
+const FLOOR = { syncCpuSeconds: undefined, eventCpuSeconds: undefined };
+const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Costs, number | undefined>> }[] = [
   { ours: 'Informer', theirs: 'client-node', targets: { syncCpuSeconds: 0.5, peakBytes: 0.5 } },
   {
     ours: 'Lazy informer',
@@ -43,14 +48,17 @@ const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Cos
     theirs: 'client-node',
     targets: { syncCpuSeconds: 0.35, retainedBytes: 0.35, eventCpuSeconds: 0.35, peakBytes: 0.35 },
   },
+  { ours: 'Bare Node', theirs: 'client-go', targets: FLOOR },
+  { ours: 'Bare Node', theirs: 'client-node', targets: FLOOR },
 ];
 
 export function informerRows(signal: AbortSignal): Promise<Row[]> {
   return onBed(OBJECTS, signal, async (stage, side) => {
     const commands = {
-      Informer: [...nodeContender('informer'), 'full'],
-      'Lazy informer': [...nodeContender('informer'), 'lazy'],
-      'client-node': nodeContender('client-node'),
+      Informer: nodeContender('informer'),
+      'Lazy informer': nodeContender('library', STOCK_NODE),
+      'Bare Node': nodeContender('bare'),
+      'client-node': nodeContender('client-node', STOCK_NODE),
       'client-go': [await buildClientGo(stage)],
     };
     const rounds: Map<string, Costs>[] = [];
@@ -82,7 +90,7 @@ export async function buildClientGo({ rig: { workspace }, signal }: Stage): Prom
 async function race(stage: Stage, side: Side, commands: Record<string, string[]>): Promise<Map<string, Costs>> {
   const synced = [];
   for (const [name, command] of Object.entries(commands)) {
-    const contender = await startContender(stage, command, side.replica, { ...CONTEST, selectors: [''] });
+    const contender = await startContender(stage, command, side.replica, CONTEST);
     const costs = JSON.parse(await contender.firstLine) as Costs;
     synced.push({ name, contender, costs: { ...costs, peakBytes: processPeakBytes(contender.pid) ?? NaN } });
   }

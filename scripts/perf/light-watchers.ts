@@ -6,7 +6,7 @@ import { sum } from '../../harness/measure/samples.js';
 import { copiesSent, type ArmName } from '../../harness/scenario/arms.js';
 import { formatSelector } from '../../harness/sharding/selector.js';
 import { equalShard } from '../../harness/sharding/shard.js';
-import { onBed, startContender } from './bed.js';
+import { nodeContender, onBed, startContender } from './bed.js';
 import { buildClientGo, lastLine } from './informers.js';
 import type { Row } from './row.js';
 
@@ -27,17 +27,16 @@ export function lightWatcherRows(signal: AbortSignal): Promise<Row[]> {
     const clientGo = await buildClientGo(stage);
     const rows: Row[] = [];
     for (const { name, arm, target } of CONTESTS) {
-      const rounds = [];
+      const [light, bare]: [Row['rounds'], Row['rounds']] = [[], []];
       for (const ours of await lightWatcherRounds(stage, arm)) {
-        rounds.push({ ours, theirs: await clientGoRound(stage, side, clientGo, arm) });
+        const theirs = await contenderRound(stage, side, [clientGo], arm, WARM_UP_SECONDS.go);
+        const floor = [...nodeContender('bare'), 'protobuf'];
+        light.push({ ours, theirs });
+        bare.push({ ours: await contenderRound(stage, side, floor, arm, WARM_UP_SECONDS.node), theirs });
       }
-      rows.push({
-        name: `Light watchers: CPU per delivery, ${name}`,
-        against: 'client-go',
-        unit: 'seconds',
-        target,
-        rounds,
-      });
+      const row = { against: 'client-go', unit: 'seconds' } as const;
+      rows.push({ ...row, name: `Light watchers: CPU per delivery, ${name}`, target, rounds: light });
+      rows.push({ ...row, name: `Bare Node: CPU per delivery, ${name}`, rounds: bare });
     }
     return rows;
   });
@@ -67,13 +66,19 @@ function lightWatcherRounds({ rig, plane }: Stage, arm: ArmName): Promise<number
   });
 }
 
-async function clientGoRound(stage: Stage, side: Side, program: string, arm: ArmName): Promise<number> {
+async function contenderRound(
+  stage: Stage,
+  side: Side,
+  command: string[],
+  arm: ArmName,
+  warmUpSeconds: number,
+): Promise<number> {
   const eventsPerSecond = WRITES_PER_SECOND * copiesSent(arm, WATCHERS);
-  const contender = await startContender(stage, [program], side.replica, {
+  const contender = await startContender(stage, command, side.replica, {
     selectors: Array.from({ length: WATCHERS }, (_, index) =>
       arm === 'server-side' ? formatSelector(equalShard('uid', index, WATCHERS)) : '',
     ),
-    warmUpEvents: WARM_UP_SECONDS.go * eventsPerSecond,
+    warmUpEvents: warmUpSeconds * eventsPerSecond,
     measuredEvents: ROUND_SECONDS * eventsPerSecond,
   });
   await contender.firstLine;

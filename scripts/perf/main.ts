@@ -1,4 +1,5 @@
 // `npm run perf [group...]`: shardbench against its peers, as ratios measured side by side on one real API server.
+import { benchRows } from './bench.js';
 import { informerRows } from './informers.js';
 import { lightWatcherRows } from './light-watchers.js';
 import { formatRow, meetsTarget, type Row } from './row.js';
@@ -9,6 +10,7 @@ const GROUPS: Record<string, (signal: AbortSignal) => Promise<Row[]>> = {
   writer: writerRows,
   informer: informerRows,
   'light-watchers': lightWatcherRows,
+  bench: benchRows,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);

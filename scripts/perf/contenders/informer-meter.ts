@@ -5,12 +5,15 @@ import { job } from './job.js';
 /** Call it just before the informer starts, so that loading code is not counted. */
 export function startMeter(): { synced(): void; event(): void } {
   const { warmUpEvents, measuredEvents } = job as InformerContest;
+  const bytesBefore = settledBytes() ?? NaN;
   let cpuBefore = ownCpuSeconds();
   let events = 0;
   return {
     synced() {
       const syncCpuSeconds = ownCpuSeconds() - cpuBefore;
-      setImmediate(() => console.log(JSON.stringify({ syncCpuSeconds, retainedBytes: settledBytes() })));
+      setImmediate(() => {
+        console.log(JSON.stringify({ syncCpuSeconds, retainedBytes: (settledBytes() ?? NaN) - bytesBefore }));
+      });
     },
     event() {
       if (++events === warmUpEvents) cpuBefore = ownCpuSeconds();
