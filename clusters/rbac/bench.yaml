@@ -29,15 +29,18 @@ spec:
         resources: ['*']
         operations: [CREATE, UPDATE, DELETE]
   matchConditions:
+    # Also the accounts of workers in Pods, which write on a member's behalf.
     - name: member
-      expression: "has(request.userInfo.groups) && 'shardbench:bench' in request.userInfo.groups"
+      expression: >-
+        (has(request.userInfo.groups) && 'shardbench:bench' in request.userInfo.groups) ||
+        request.userInfo.username.matches('^system:serviceaccount:shardbench-[0-9a-f]{8}-workers:')
   variables:
     - name: target
       expression: 'object != null ? object : oldObject'
   validations:
     - message: shardbench may write only in namespaces named shardbench-*
       expression: >-
-        request.kind.kind == 'Namespace'
+        request.kind.kind in ['Namespace', 'ClusterRole', 'ClusterRoleBinding']
           ? variables.target.metadata.name.startsWith('shardbench-')
           : request.namespace.startsWith('shardbench-')
     - message: shardbench may create only Pods that no scheduler takes

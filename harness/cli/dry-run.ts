@@ -7,8 +7,13 @@ import { withoutSecrets } from '../scenario/secrets.js';
 import type { Outcome } from './exit-codes.js';
 import type { OutputFlags } from './flags.js';
 
-/** The text is itself a scenario file, but for the values of `controller.env`. */
-export function printDryRun(resolved: Scenario, expected: Estimate, { json }: OutputFlags): Outcome {
+/** The text is itself a scenario file, but for the values of `controller.env`. Any `manifests` follow as documents. */
+export function printDryRun(
+  resolved: Scenario,
+  expected: Estimate,
+  { json }: OutputFlags,
+  manifests?: object[],
+): Outcome {
   const scenario = withoutSecrets(resolved);
   const { totalSeconds: seconds, memoryBytes, diskBytes } = expected;
   const limits = effectiveLimits(scenario);
@@ -18,10 +23,13 @@ export function printDryRun(resolved: Scenario, expected: Estimate, { json }: Ou
     `Expected memory: about ${formatValue(memoryBytes, 'bytes')}`,
     `Expected temporary disk: about ${formatValue(diskBytes, 'bytes')}`,
   ];
+  const documents = (manifests ?? []).map(
+    (each) => `\n---\n${stringify(each, { aliasDuplicateObjects: false }).trimEnd()}`,
+  );
   console.log(
     json
-      ? JSON.stringify({ scenario, limits, expected: { seconds, memoryBytes, diskBytes } }, null, 2)
-      : stringify(scenario) + notes.map((note) => `# ${note}`).join('\n'),
+      ? JSON.stringify({ scenario, limits, expected: { seconds, memoryBytes, diskBytes }, manifests }, null, 2)
+      : stringify(scenario) + notes.map((note) => `# ${note}`).join('\n') + documents.join(''),
   );
   return 'pass';
 }

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { ClusterOptions } from '../cluster/open.js';
 import { KUBERNETES_VERSIONS } from '../cluster/versions.js';
+import { InputError } from '../process/errors.js';
 
 export interface OutputFlags {
   out: string;
@@ -47,9 +48,26 @@ export function withClusterFlags(command: Command): Command {
     );
 }
 
+export function withWorkersFlag(command: Command): Command {
+  return command.addOption(workersOption());
+}
+
+/** For a command that a user may well try it on. `why` completes a sentence that starts with the command's name. */
+export function withLocalWorkersOnly(command: Command, why: string): Command {
+  return command.addOption(workersOption().hideHelp()).hook('preAction', () => {
+    if (command.opts<ClusterFlags>().workers !== 'kubernetes') return;
+    throw new InputError(`--workers kubernetes is for bench, baseline and sharded. ${command.name()} ${why}.`);
+  });
+}
+
 export function withContextFlags(command: Command): Command {
   return command
     .option('--context <name>', "an existing cluster's context; the current one is never assumed")
     .option('--kubeconfig <file>', 'where that context is (default: KUBECONFIG, or ~/.kube/config)')
     .option('--endpoint <url>', "one of that cluster's API servers, by its own address (repeatable)", repeatable);
+}
+
+function workersOption(): Option {
+  const description = 'run writers and replicas on this machine, or as Jobs in the cluster (default: local)';
+  return new Option('--workers <where>', description).choices(['local', 'kubernetes']);
 }

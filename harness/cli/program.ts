@@ -10,7 +10,14 @@ import type { LoadtestFlags } from './commands/loadtest.js';
 import type { ReportFlags } from './commands/report.js';
 import type { PreflightFlags } from './commands/preflight.js';
 import type { Outcome } from './exit-codes.js';
-import { repeatable, withClusterFlags, withOutputFlags, withScenarioFlags } from './flags.js';
+import {
+  repeatable,
+  withClusterFlags,
+  withLocalWorkersOnly,
+  withOutputFlags,
+  withScenarioFlags,
+  withWorkersFlag,
+} from './flags.js';
 import type { Invocation } from './invocation.js';
 import { withPreflightFlags } from './preflight-flags.js';
 
@@ -26,9 +33,11 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     .description("Measures what Kubernetes' server-side sharded list and watch saves, costs and risks.")
     .version(packageVersion)
     .exitOverride();
+  const running = (name: string): Command =>
+    withClusterFlags(withOutputFlags(withScenarioFlags(program.command(name))));
 
   for (const [name, description] of Object.entries(COMPARISONS)) {
-    withClusterFlags(withOutputFlags(withScenarioFlags(program.command(name))))
+    withWorkersFlag(running(name))
       .description(description)
       .argument('[scenario]', 'a preset, or a YAML or JSON file (default: standard)')
       .action(async (scenario: string | undefined, flags: CompareFlags) => {
@@ -50,7 +59,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await reportCommand(runs, { ...flags, outGiven: command.getOptionValueSource('out') === 'cli' }));
     });
 
-  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('drill'))))
+  withLocalWorkersOnly(running('drill'), 'kills API servers, and Pods are reached through them')
     .description('inflict faults on the sharded controller under churn, and audit what it did')
     .argument('[name...]', `any of: ${DRILL_NAMES.join(', ')} (default: all)`)
     .option('--scenario <scenario>', 'a preset or a file (default: 1,000 objects, 50 writes a second, 4 replicas)')
@@ -67,7 +76,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await preflightCommand(flags, invocation));
     });
 
-  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('capacity'))))
+  withLocalWorkersOnly(running('capacity'), 'overloads and restarts API servers, and Pods are reached through them')
     .description('sweep sizes, search for the highest write rate, forecast a larger cluster, and compare storm shapes')
     .argument('[scenario]', 'a preset, or a YAML or JSON file (default: capacity)')
     .option('--fresh', 'start again, even if the newest run of this scenario was cut short')
@@ -76,7 +85,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await capacityCommand(scenario, flags, invocation));
     });
 
-  withClusterFlags(withOutputFlags(withScenarioFlags(program.command('loadtest'))))
+  withLocalWorkersOnly(running('loadtest'), 'runs k6 or autocannon on this machine')
     .description('time sharded against whole lists with k6, or saturate the server with autocannon, gate off and on')
     .addArgument(new Argument('<name>', 'the test').choices(LOAD_TESTS))
     .argument('[scenario]', 'a preset, or a YAML or JSON file (default: loadtest)')

@@ -9,7 +9,7 @@ export type Identities = Record<Role, Credentials>;
 export const IDENTITY_NAMESPACE = 'shardbench-system';
 
 const VERBS: Record<Role, string[]> = { writer: ['create', 'patch', 'delete'], replica: ['list', 'watch'] };
-const RBAC_GROUP = 'rbac.authorization.k8s.io';
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 // Longer than any run. The key that signs them goes with the cluster.
 const TOKEN_SECONDS = 30 * 24 * 3600;
 
@@ -24,7 +24,7 @@ export async function createIdentities(admin: Endpoint, resource: Resource, sign
     await post(accounts, { metadata: { name: role } });
     await post(`/apis/${RBAC_GROUP}/v1/clusterroles`, {
       metadata,
-      rules: [{ apiGroups: [apiGroup(resource)], resources: [resource.plural], verbs: VERBS[role] }],
+      rules: rulesFor(role, resource),
     });
     await post(`/apis/${RBAC_GROUP}/v1/clusterrolebindings`, {
       metadata,
@@ -39,6 +39,10 @@ export async function createIdentities(admin: Endpoint, resource: Resource, sign
 
   await post('/api/v1/namespaces', { metadata: { name: IDENTITY_NAMESPACE } });
   return { writer: await create('writer'), replica: await create('replica') };
+}
+
+export function rulesFor(role: Role, resource: Resource): object[] {
+  return [{ apiGroups: [apiGroup(resource)], resources: [resource.plural], verbs: VERBS[role] }];
 }
 
 export function userName(role: Role): string {

@@ -14,11 +14,18 @@ export interface ClusterProvider extends AsyncDisposable {
    * Only on a cluster that was there already, and called first. It writes nothing. It gives the workload in namespaces
    * of the run's own, which `prepare` creates, and the state of the gate, which cannot be switched.
    */
-  fit?(workload: Workload, signal: AbortSignal): Promise<{ workload: Workload; gate: boolean }>;
+  fit?(workload: Workload, signal: AbortSignal): Promise<Fit>;
   /** Called once, before any start. `seed` creates the run's namespaces and objects, wherever they are needed. */
   prepare(preparation: Preparation, signal: AbortSignal): Promise<ClusterDescription>;
   /** One side for each of `gates`, in order, over the seeded objects. */
   start(gates: readonly boolean[], signal: AbortSignal): Promise<ControlPlane>;
+}
+
+export interface Fit {
+  workload: Workload;
+  gate: boolean;
+  /** Any namespace that is labelled with it is deleted when the run ends. */
+  runId: string;
 }
 
 export interface Preparation {

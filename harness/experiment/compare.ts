@@ -9,8 +9,10 @@ import type { Envelope } from '../run/envelope.js';
 import { listRuns } from '../run/files.js';
 import { ARMS, type ArmName, type Role } from '../scenario/arms.js';
 import type { Scenario } from '../scenario/schema.js';
+import { workerSettings } from '../scenario/workers-schema.js';
 import { estimate, type Estimate } from './estimate.js';
 import { describeOwnController } from './own-controller.js';
+import { POD_DIFFERENCES, previewPods } from './pods.js';
 import { recordRun, type Recorded, type RunContext } from './record.js';
 import { buildRig, type Rig } from './rig.js';
 import { requireRoom } from './room.js';
@@ -27,7 +29,14 @@ export interface ComparisonRequest {
 }
 
 export function estimateComparison(request: ComparisonRequest): Estimate {
-  return estimate(request.scenario, armsOf(request), request.clusterOptions.cluster);
+  const { cluster, workers } = request.clusterOptions;
+  return estimate(request.scenario, armsOf(request), cluster, workers);
+}
+
+/** Undefined if the workers run on this machine. */
+export async function previewComparison(request: ComparisonRequest): Promise<object[] | undefined> {
+  const { cluster, workers } = request.clusterOptions;
+  return workers === 'kubernetes' ? previewPods(request.scenario, armsOf(request), cluster) : undefined;
 }
 
 /** Runs trials until the scenario has had its number, or one shows that the run is invalid. */
@@ -48,6 +57,7 @@ export async function compare(request: ComparisonRequest, context: RunContext): 
       await using rig = await buildRig({ scenario, clusterOptions, gates, progress, signal });
       requireSameConditions(savedBaseline, { ...run, cluster: rig.cluster });
       describeRig(run, rig);
+      describePods(run, rig);
       run.earlier = await earlierRuns(out, run);
 
       const startMs = performance.now();
@@ -56,6 +66,7 @@ export async function compare(request: ComparisonRequest, context: RunContext): 
         const trialSeconds = done > 0 ? (performance.now() - startMs) / 1000 / done : expected.trialSeconds;
         progress.expect((scenario.trials - done) * trialSeconds);
         await addTrial(rig, run);
+        describePods(run, rig);
         await save();
       }
     },
@@ -87,10 +98,11 @@ function armsOf({ scenario, roles }: ComparisonRequest): ArmName[] {
 
 export function newComparison(
   envelope: Envelope,
-  { scenario, roles, savedBaseline }: ComparisonRequest,
+  { scenario, roles, savedBaseline, clusterOptions }: ComparisonRequest,
 ): ComparisonRun {
+  const image = clusterOptions.workers === 'kubernetes' ? workerSettings(scenario).image : undefined;
   const { mode, encoding } = scenario.controller;
-  const runtime = `Node.js ${process.version}, ${encoding === 'protobuf' ? encoding : 'JSON'} over HTTP/1.1`;
+  const runtime = `Node.js ${image ? `from ${image}` : process.version}, ${encoding === 'protobuf' ? encoding : 'JSON'} over HTTP/1.1`;
   const reading = mode === 'light' ? 'reads only identities, with all replicas in one process' : 'decodes every object';
   return {
     ...envelope,
@@ -104,7 +116,8 @@ export function newComparison(
       runtime,
       mode: reading,
     },
-    differences: [],
+    pods: image ? { image, nodes: 0, runtimes: [] } : undefined,
+    differences: image ? [...POD_DIFFERENCES] : [],
     trials: [],
     earlier: [],
     savedBaseline: savedBaseline && {
@@ -129,6 +142,10 @@ function describeRig(run: ComparisonRun, { cluster, provider, scenario }: Rig): 
   }
   if (provider.disposable)
     run.differences.push("Go's collector is forced before each window, so that all start alike.");
+}
+
+function describePods({ pods: saved }: ComparisonRun, { pods }: Rig): void {
+  if (saved && pods) Object.assign(saved, { nodes: pods.seen.nodes.size, runtimes: [...pods.seen.runtimes] });
 }
 
 // An existing cluster must not get any load for a run that is then refused.

@@ -22,13 +22,20 @@ const LISTED_BYTES_PER_SECOND = 70 * MB;
 // Allowances, not fitted: kind has not been timed on a real engine. The restart includes the controllers' return.
 const KIND_CREATE_SECONDS = 60;
 const KIND_RESTART_SECONDS = 20;
+// Also an allowance. A stage waits for Pods three times: for its writers, its replicas and the restart.
+const POD_START_SECONDS = 12;
 
-export function estimate(scenario: Scenario, arms: readonly ArmName[], cluster: ClusterOptions['cluster']): Estimate {
+export function estimate(
+  scenario: Scenario,
+  arms: readonly ArmName[],
+  cluster: ClusterOptions['cluster'],
+  workers?: ClusterOptions['workers'],
+): Estimate {
+  const inPods = workers === 'kubernetes';
   const ownServers = cluster !== 'existing';
   const { objects, churn, replicas, trials, steadySeconds } = scenario;
   const dataBytes = objects.count * objects.size;
-  const isLight = scenario.controller.mode === 'light';
-  const processes = sum(arms.map((arm) => (isLight ? 1 : replicaCount(arm, replicas))));
+  const processes = sum(arms.map((arm) => replicaProcesses(scenario, arm)));
   // Listed twice by every replica, three times for latency, and once for the restart.
   const copiesListed = sum(arms.map((arm) => copiesSent(arm, replicas) * (2 + 4 / replicaCount(arm, replicas))));
   // A rate beyond the machine makes the run invalid, not larger.
@@ -43,19 +50,16 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], cluster: 
   const trialSeconds =
     7 +
     restartSeconds(cluster, stages) +
-    0.15 * processes +
+    (inPods ? stages * POD_START_SECONDS : 0.15 * processes) +
     stages * (1.3 * steadySeconds + historyWrites(scenario) / burstRate) +
     ((copiesListed + 2 * arms.length) * dataBytes) / LISTED_BYTES_PER_SECOND;
 
   const writtenBytes = (historyWrites(scenario) + rate * trialSeconds) * objects.size;
   // A watch cache holds 75 s of events, and Go's heap grows to twice what is live.
   const serverBytes = 300 * MB + 9 * dataBytes + 5 * Math.min(writtenBytes, 75 * rate * objects.size);
-  // Light watchers keep next to nothing, but all may hold a page at once, in pieces and then whole.
-  const pageBytes = Math.min(objects.count, scenario.wire.pageSize) * objects.size;
+  // kind's Pods are on this machine too.
   const replicaBytes = (arm: ArmName): number =>
-    isLight
-      ? 150 * MB + 2 * Math.min(replicas * pageBytes, copiesSent(arm, replicas) * dataBytes)
-      : replicaCount(arm, replicas) * (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + 4 * dataBytes;
+    inPods && !ownServers ? 0 : replicaProcesses(scenario, arm) * replicaProcessBytes(scenario, arm);
   const etcdBytes = 100 * MB + 2 * (dataBytes + writtenBytes);
   return {
     setUpSeconds,
@@ -64,6 +68,20 @@ export function estimate(scenario: Scenario, arms: readonly ArmName[], cluster: 
     memoryBytes: 350 * MB + sum(arms.map(replicaBytes)) + (ownServers ? etcdBytes + arms.length * serverBytes : 0),
     diskBytes: ownServers ? 400 * MB + 4 * dataBytes + 2 * writtenBytes : 0,
   };
+}
+
+export function replicaProcesses({ controller, replicas }: Scenario, arm: ArmName): number {
+  return controller.mode === 'light' ? 1 : replicaCount(arm, replicas);
+}
+
+export function replicaProcessBytes({ objects, replicas, controller, wire }: Scenario, arm: ArmName): number {
+  const dataBytes = objects.count * objects.size;
+  if (controller.mode !== 'light') {
+    return (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + (4 * dataBytes) / replicaCount(arm, replicas);
+  }
+  // Light watchers keep next to nothing, but all may hold a page at once, in pieces and then whole.
+  const pageBytes = Math.min(objects.count, wire.pageSize) * objects.size;
+  return 150 * MB + 2 * Math.min(replicas * pageBytes, copiesSent(arm, replicas) * dataBytes);
 }
 
 /** What this many starts of an API server take, beyond what they take on the local cluster. */

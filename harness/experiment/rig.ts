@@ -1,14 +1,16 @@
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
 import { loadWorkload, type Workload } from '../churn/workload.js';
+import { newRunId } from '../cluster/existing/confinement.js';
 import { openCluster, type ClusterOptions } from '../cluster/open.js';
 import type { ClusterProvider, Preparation } from '../cluster/provider.js';
-import { localLauncher } from '../fleet/local-launcher.js';
+import { PodWorkers } from '../fleet/pods/pod-workers.js';
 import { KubeClient } from '../kube/client.js';
 import type { Endpoint } from '../kube/endpoint.js';
 import { Workspace } from '../process/workspace.js';
 import type { ClusterDescription } from '../run/envelope.js';
 import type { Scenario } from '../scenario/schema.js';
 import { withGateAlwaysOn } from './fixed-gate.js';
+import { forWorkers, launcherOf, podPlan } from './pods.js';
 import type { Progress } from './progress.js';
 import { refuseObstacles } from './setup/obstacles.js';
 import { prepareForObjects } from './setup/prepare.js';
@@ -22,6 +24,8 @@ export interface Rig extends AsyncDisposable {
   workspace: Workspace;
   provider: ClusterProvider;
   cluster: ClusterDescription;
+  /** Set if the workers run in the cluster, and not on this machine. */
+  pods: PodWorkers | undefined;
   progress: Progress;
   signal: AbortSignal;
 }
@@ -48,9 +52,13 @@ export async function buildRig(request: RigRequest): Promise<Rig> {
   const notify = (message: string): void => progress.notify(message);
   const context = { workspace, scenario: request.scenario, notify, ask: progress.ask?.bind(progress) };
   const provider = stack.use(await openCluster(clusterOptions, context, signal));
-  const { workload, gate } = (await provider.fit?.(planned, signal)) ?? { workload: planned };
+  const { workload, gate, runId = newRunId() } = (await provider.fit?.(planned, signal)) ?? { workload: planned };
   const scenario = gate ? withGateAlwaysOn(request.scenario, notify) : request.scenario;
-  const basics = { scenario, workload, workspace, provider, progress, signal };
+  const pods =
+    clusterOptions.workers === 'kubernetes'
+      ? new PodWorkers(podPlan(scenario, clusterOptions.cluster, workload, runId))
+      : undefined;
+  const basics = { scenario, workload, workspace, provider, pods, progress, signal };
   const notes = new Set(scenario.objects.template ? [COPIES_ARE_ALIKE] : []);
   const preparation: Preparation = {
     gates,
@@ -63,14 +71,10 @@ export async function buildRig(request: RigRequest): Promise<Rig> {
   return { ...basics, cluster, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
-type Seeding = Pick<Rig, 'scenario' | 'workload' | 'workspace' | 'provider' | 'progress' | 'signal'>;
+type Seeding = Omit<Rig, 'cluster' | typeof Symbol.asyncDispose>;
 
-function seed(
-  { scenario, workload, workspace, provider, progress, signal }: Seeding,
-  admin: Endpoint,
-  broken: AbortSignal,
-  notes: Set<string>,
-): Promise<void> {
+function seed(rig: Seeding, admin: Endpoint, broken: AbortSignal, notes: Set<string>): Promise<void> {
+  const { scenario, workload, provider, pods, progress, signal } = rig;
   progress.step(`Creating ${scenario.objects.count.toLocaleString('en')} ${workload.resource.plural}`);
   return supervise([signal, broken], async (supervision) => {
     await using client = new KubeClient(admin);
@@ -80,8 +84,10 @@ function seed(
       if (!notes.has(note)) progress.notify(note);
       notes.add(note);
     }
-    await using writer = await localLauncher(workspace, supervision)('writer', 'the writer');
-    await writer.api.configure({ workload, targets: [admin], inventory: { version: 0, objects: [] }, seed: 0 });
+    await pods?.install(client, supervision.signal);
+    await using writer = await launcherOf(rig, client, [], supervision)('writer', 'the writer');
+    const targets = [forWorkers(rig, admin)];
+    await writer.api.configure({ workload, targets, inventory: { version: 0, objects: [] }, seed: 0 });
     await writer.api.burst('create', scenario.objects.count);
   });
 }

@@ -17,14 +17,21 @@ import { WorkerClock } from './worker-clock.js';
 export class Writers implements AsyncDisposable {
   readonly clocks: WorkerClock[];
   readonly #workers: Worker<'writer'>[];
+  readonly #lister: Worker<'writer'>;
   #startVersion = 0;
 
-  static async start(count: number, launch: Launch): Promise<Writers> {
+  /** The first writer also takes lists, as a replica, unless each worker has only one identity. */
+  static async start(count: number, launch: Launch, hasOneIdentity = false): Promise<Writers> {
     const names = Array.from({ length: count }, (_, index) => (count === 1 ? 'the writer' : `writer ${index}`));
-    return new Writers(await startAll(names.map((name) => launch('writer', name))));
+    const started = await startAll([
+      ...names.map((name) => launch('writer', name)),
+      ...(hasOneIdentity ? [launch('writer', 'the lister', 'replica')] : []),
+    ]);
+    return new Writers(started.slice(0, count), (started[count] ?? started[0]) as Worker<'writer'>);
   }
 
-  private constructor(workers: Worker<'writer'>[]) {
+  private constructor(workers: Worker<'writer'>[], lister: Worker<'writer'>) {
+    this.#lister = lister;
     this.#workers = workers;
     this.clocks = workers.map(({ api }) => new WorkerClock(() => api.now()));
   }
@@ -77,16 +84,12 @@ export class Writers implements AsyncDisposable {
     return digestOfAll(await this.#each((api) => api.digest()));
   }
 
-  timeList: Remote<WriterApi>['timeList'] = (request) => this.#first.timeList(request);
+  timeList: Remote<WriterApi>['timeList'] = (request) => this.#lister.api.timeList(request);
 
-  survey: Remote<WriterApi>['survey'] = (request, replicaCounts) => this.#first.survey(request, replicaCounts);
+  survey: Remote<WriterApi>['survey'] = (request, replicaCounts) => this.#lister.api.survey(request, replicaCounts);
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.all(this.#workers.map((worker) => worker[Symbol.asyncDispose]()));
-  }
-
-  get #first(): Remote<WriterApi> {
-    return (this.#workers[0] as Worker<'writer'>).api;
+    await Promise.all([...new Set([...this.#workers, this.#lister])].map((worker) => worker[Symbol.asyncDispose]()));
   }
 
   #each<Result>(

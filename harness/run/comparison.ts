@@ -116,6 +116,8 @@ export const comparisonRunSchema = envelopeSchema.extend({
     /** How it reads objects, as a phrase: "decodes every object". */
     mode: z.string(),
   }),
+  /** Set if the workers ran as Pods: on how many nodes in all, and on which versions of Node. */
+  pods: z.object({ image: z.string(), nodes: z.number(), runtimes: z.array(z.string()) }).optional(),
   /** How the method differs from production, beside the cluster's own differences. */
   differences: z.array(z.string()),
   trials: z.array(trial),

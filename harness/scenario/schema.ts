@@ -7,6 +7,7 @@ import { ownControllerSettings } from './controller-schema.js';
 import { builtInControllerSettings } from './light-schema.js';
 import { loadtestSchema } from './loadtest-schema.js';
 import { METRIC_NAMES } from './metrics.js';
+import { workersSchema } from './workers-schema.js';
 
 const count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const file = z.string().min(1);
@@ -92,6 +93,7 @@ export const scenarioSchema = z.strictObject({
     })
     .optional()
     .describe('What is applied to the cluster before the objects are created.'),
+  workers: workersSchema.optional().describe('The Pods of --workers kubernetes.'),
   capacity: capacitySchema.optional().describe('Settings of the capacity command.'),
   loadtest: loadtestSchema.optional().describe('Settings of loadtest list-latency.'),
   limits: z

@@ -1,7 +1,10 @@
 /** Not `Authorization`, which the API server's pod proxy strips. */
 export const TOKEN_HEADER = 'x-shardbench-token';
-/** On a failed call: the validity check that the failure breaks. */
-export const CHECK_HEADER = 'x-shardbench-check';
+/** How many milliseconds a worker waits before it acts on a call. */
+export const DELAY_HEADER = 'x-shardbench-delay-ms';
+
+/** The body of the answer to a call. `check` is the validity check that a failure breaks. */
+export type Answer = { result?: unknown } | { failure: string; check?: string | undefined };
 
 /** A worker's calls, as the coordinator sees them. Their arguments and results must survive JSON. */
 export type Remote<Api> = {

@@ -1,8 +1,11 @@
 import type { ClusterOptions } from '../../cluster/open.js';
 import { KUBERNETES_VERSIONS } from '../../cluster/versions.js';
+import { InputError } from '../../process/errors.js';
 import type { ComparisonRun } from '../../run/comparison.js';
 import { ROLES } from '../../scenario/arms.js';
 import { loadScenario, resumeScenario } from '../../scenario/load.js';
+import type { Scenario } from '../../scenario/schema.js';
+import { workerSettings } from '../../scenario/workers-schema.js';
 import type { Outcome } from '../exit-codes.js';
 import type { ClusterFlags, OutputFlags, ScenarioFlags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -21,7 +24,7 @@ export async function compareCommand(
   const experiments = (): Promise<typeof import('../../experiment/compare.js')> =>
     import('../../experiment/compare.js');
   const savedBaseline = command === 'sharded' ? await (await experiments()).newestBaseline(out) : undefined;
-  const scenario =
+  const given =
     savedBaseline && source === undefined
       ? await resumeScenario(savedBaseline.scenario, set)
       : await loadScenario(source, set);
@@ -29,15 +32,21 @@ export async function compareCommand(
   // A later baseline may have been passed over, and with it the scenario that the user has in mind.
   if (savedBaseline) console.error(`Following ${savedBaseline.id}, the newest baseline that finished and was valid.`);
 
-  const { compare, estimateComparison } = await experiments();
+  const clusterOptions = clusterOptionsOf(clusterFlags, savedBaseline);
+  const scenario = clusterOptions.workers === 'kubernetes' ? forPods(given, clusterOptions) : given;
+
+  const { compare, estimateComparison, previewComparison } = await experiments();
   const request = {
     label: command,
     scenario,
     roles: command === 'baseline' ? ['baseline' as const] : [...ROLES],
-    clusterOptions: clusterOptionsOf(clusterFlags, savedBaseline),
+    clusterOptions,
     savedBaseline,
   };
-  if (dryRun) return (await import('../dry-run.js')).printDryRun(scenario, estimateComparison(request), flags);
+  if (dryRun) {
+    const { printDryRun } = await import('../dry-run.js');
+    return printDryRun(scenario, estimateComparison(request), flags, await previewComparison(request));
+  }
   const { runAndPublish } = await import('../publish.js');
   // `sharded` follows whichever baseline is newest, so only `bench` with that baseline's arguments repeats this run.
   const followed = source === undefined ? savedBaseline?.command.slice(1) : undefined;
@@ -50,5 +59,21 @@ function clusterOptionsOf(flags: ClusterFlags, saved: ComparisonRun | undefined)
   const savedVersion = KUBERNETES_VERSIONS.find((version) => saved?.cluster?.serverVersion.startsWith(`v${version}.`));
   const cluster = flags.cluster ?? saved?.cluster?.kind ?? 'local';
   const versionIsOpen = cluster !== 'existing' && flags.binaries === undefined && flags.kindImage === undefined;
-  return { cluster, ...(versionIsOpen && { kubernetes: savedVersion }), ...flags };
+  const workers = saved?.pods && cluster !== 'local' ? 'kubernetes' : 'local';
+  return { cluster, workers, ...(versionIsOpen && { kubernetes: savedVersion }), ...flags };
+}
+
+/** With the Pods' defaults written out, so that the run records them. */
+function forPods(scenario: Scenario, { cluster }: ClusterOptions): Scenario {
+  if (cluster === 'local') {
+    throw new InputError(
+      '--workers kubernetes needs a cluster with nodes, and the local control plane has none. Add --cluster kind or --cluster existing.',
+    );
+  }
+  if (scenario.controller.command) {
+    throw new InputError(
+      "--workers kubernetes is not supported with controller.command: only shardbench's own replicas run as Pods. Leave out one or the other.",
+    );
+  }
+  return { ...scenario, workers: workerSettings(scenario) };
 }

@@ -1,24 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
 import type { Workload } from '../../churn/workload.js';
 import { KubeClient } from '../../kube/client.js';
 import { CannotRunError, InputError } from '../../process/errors.js';
 import type { ClusterDescription } from '../../run/envelope.js';
 import type { ClusterContext } from '../context.js';
-import type { ClusterProvider, ControlPlane, Preparation } from '../provider.js';
-import { confine } from './confinement.js';
+import type { ClusterProvider, ControlPlane, Fit, Preparation } from '../provider.js';
+import { confine, newRunId } from './confinement.js';
 import { obtainConsent, type Consent } from './consent.js';
 import { openContext, type ClusterChoice } from './context.js';
 import { shareCredentials } from './credential-file.js';
-import { describeCluster, planLines, type Surroundings } from './description.js';
+import { describeCluster, planLines, podLines, type Surroundings } from './description.js';
 import { watchForDistress } from './distress.js';
 import { describeUser, inspectServers, measureIdleCores } from './inspection.js';
 import { createOwnNamespaces, rehearseCreates } from './own-namespaces.js';
-import { checkPermissions } from './permissions.js';
+import { checkPermissions, podNeeds } from './permissions.js';
 import { promiseRemoval } from './promised-removal.js';
 import { reachCluster } from './reach.js';
 
-export type ExistingOptions = ClusterChoice & Consent;
+export type ExistingOptions = ClusterChoice & Consent & { workers?: 'local' | 'kubernetes' | undefined };
 
 const MAX_IDLE_SECONDS = 10;
 
@@ -28,7 +27,7 @@ export class ExistingCluster implements ClusterProvider {
   readonly disposable = false;
   readonly #options: ExistingOptions;
   readonly #context: ClusterContext;
-  readonly #runId = randomBytes(4).toString('hex');
+  readonly #runId = newRunId();
   readonly #broken = new AbortController();
   readonly #stack = new AsyncDisposableStack();
   #fitted: (Surroundings & { client: KubeClient; workload: Workload }) | undefined;
@@ -43,7 +42,7 @@ export class ExistingCluster implements ClusterProvider {
     this.#context = context;
   }
 
-  async fit(planned: Workload, signal: AbortSignal): Promise<{ workload: Workload; gate: boolean }> {
+  async fit(planned: Workload, signal: AbortSignal): Promise<Fit> {
     const { scenario, workspace } = this.#context;
     const workload = confine(planned, this.#runId, scenario);
     const chosen = await openContext(this.#options, signal);
@@ -53,16 +52,17 @@ export class ExistingCluster implements ClusterProvider {
     );
     const client = this.#stack.use(new KubeClient(endpoint));
     const serverVersion = await reachCluster(client, chosen, signal);
-    await checkPermissions(client, workload.resource, signal);
+    const inPods = this.#options.workers === 'kubernetes';
+    await checkPermissions(client, workload.resource, inPods ? podNeeds(scenario) : [], signal);
     const user = await describeUser(client, signal);
     const inspection = await inspectServers({ endpoint, namedServers: chosen.namedServers }, signal);
-    this.#fitted = { ...inspection, name: chosen.name, serverVersion, endpoint, user, client, workload };
-    return { workload, gate: inspection.gate };
+    this.#fitted = { ...inspection, name: chosen.name, serverVersion, endpoint, user, inPods, client, workload };
+    return { workload, gate: inspection.gate, runId: this.#runId };
   }
 
   async prepare(preparation: Preparation, interrupt: AbortSignal): Promise<ClusterDescription> {
     const context = this.#context;
-    const { client, workload, endpoint, servers } = this.#state;
+    const { client, workload, endpoint, servers, inPods } = this.#state;
     if (preparation.gates.includes(true)) this.#requireGate(true);
     // Started first, so that its own small cost counts as idle load.
     this.#stack.use(
@@ -73,7 +73,8 @@ export class ExistingCluster implements ClusterProvider {
       Math.min(MAX_IDLE_SECONDS, context.scenario.steadySeconds),
       interrupt,
     );
-    await obtainConsent({ cluster: planLines(this.#state, idleCores), workload }, this.#options, context, interrupt);
+    const lines = { ...planLines(this.#state, idleCores), ...(inPods && podLines(context.scenario, this.#runId)) };
+    await obtainConsent({ cluster: lines, workload }, this.#options, context, interrupt);
 
     const { kubeconfig, context: name } = this.#options;
     this.#stack.use(

@@ -1,4 +1,5 @@
 // Keeps a run to namespaces and a label that nothing else in the cluster has.
+import { randomBytes } from 'node:crypto';
 import { restraintFor } from '../../churn/restraint.js';
 import type { Workload } from '../../churn/workload.js';
 import { InputError } from '../../process/errors.js';
@@ -9,6 +10,15 @@ import { equalRangeIndex } from '../../sharding/ranges.js';
 export const RUN_LABEL = 'shardbench.io/run';
 
 const MAX_NAME_LENGTH = 63;
+
+export function newRunId(): string {
+  return randomBytes(4).toString('hex');
+}
+
+/** For workers that run as Pods. It has the run's label, and so is deleted with the others. */
+export function workersNamespace(runId: string): string {
+  return `shardbench-${runId}-workers`;
+}
 
 export function confine(workload: Workload, runId: string, { replicas, churn }: Scenario): Workload {
   const { resource, namespaces, manifests } = workload;

@@ -1,5 +1,8 @@
 import type { Endpoint } from '../../kube/endpoint.js';
 import type { ClusterDescription } from '../../run/envelope.js';
+import type { Scenario } from '../../scenario/schema.js';
+import { workerSettings } from '../../scenario/workers-schema.js';
+import { workersNamespace } from './confinement.js';
 import type { Inspection } from './inspection.js';
 
 export interface Surroundings extends Inspection {
@@ -7,6 +10,8 @@ export interface Surroundings extends Inspection {
   serverVersion: string;
   endpoint: Endpoint;
   user: { name: string; exempt: boolean };
+  /** Whether the workers run in the cluster, with accounts of their own. */
+  inPods: boolean;
 }
 
 /** For the user, before they agree. */
@@ -24,11 +29,23 @@ export function planLines(
   };
 }
 
+export function podLines(scenario: Scenario, runId: string): Record<string, string> {
+  return {
+    Workers: `Jobs on its nodes, from ${workerSettings(scenario).image}, in the new namespace ${workersNamespace(runId)}`,
+    Accounts: "one that may write in the run's namespaces, and one that may read that kind of object in all namespaces",
+  };
+}
+
 /** For the report. */
 export function describeCluster(
-  { name, serverVersion, user, unmeasured }: Surroundings,
+  { name, serverVersion, user, unmeasured, inPods }: Surroundings,
   idleCores: number | undefined,
 ): ClusterDescription {
+  const oneUser =
+    'The writer and the replicas share one user' +
+    (user.exempt
+      ? ', who is exempt from priority and fairness, as no real controller is.'
+      : ', and so one flow in priority and fairness.');
   return {
     kind: 'existing',
     name,
@@ -38,10 +55,7 @@ export function describeCluster(
     differences: [
       "The servers are not restarted between trials, and their figures include everyone else's load.",
       "The replicas ask only for the run's own objects, by label, so the servers also pass over everyone else's.",
-      'The writer and the replicas share one user' +
-        (user.exempt
-          ? ', who is exempt from priority and fairness, as no real controller is.'
-          : ', and so one flow in priority and fairness.'),
+      ...(inPods ? [] : [oneUser]),
       ...(unmeasured ? [`API server figures are unavailable: ${unmeasured}.`] : []),
     ],
   };

@@ -4,9 +4,9 @@ import type { Side } from '../../cluster/provider.js';
 import type { Fleet } from '../../fleet/fleet.js';
 import type { Worker } from '../../fleet/launcher.js';
 import { startLightFleet } from '../../fleet/light-fleet.js';
-import { localLauncher } from '../../fleet/local-launcher.js';
 import type { ListRequest } from '../../measure/list-latency.js';
 import { metricsOf } from '../../scenario/metrics.js';
+import { forWorkers } from '../pods.js';
 import { followWrites } from './follow-writes.js';
 import { inTurn, together, type Stage } from './stage.js';
 import type { Steady } from './steady.js';
@@ -16,16 +16,14 @@ export async function withBystanders(
   stage: Stage,
   measure: () => Promise<Steady[]>,
 ): Promise<{ steady: Steady[]; bystanderLag: (number | undefined)[] }> {
-  const { rig, signal } = stage;
+  const { rig, launch } = stage;
   if (!metricsOf(rig.scenario).includes('bystander.lag.p99')) {
     return { steady: await measure(), bystanderLag: stage.arms.map(() => undefined) };
   }
-  // A crash shows in the next call to it.
-  const launch = localLauncher(rig.workspace, { signal, onCrash: () => undefined });
   await using stack = new AsyncDisposableStack();
   const bystanders = await inTurn(stage, async ({ name, target, fleet }) => {
     const own = {
-      endpoint: (stage.plane.sides[target] as Side).replica,
+      endpoint: forWorkers(rig, (stage.plane.sides[target] as Side).replica),
       filtering: 'client',
       index: 0,
       count: 1,

@@ -3,7 +3,6 @@ import type { ControlPlane, Side } from '../../cluster/provider.js';
 import { Fleet } from '../../fleet/fleet.js';
 import type { Launch, Supervision } from '../../fleet/launcher.js';
 import { startLightFleet } from '../../fleet/light-fleet.js';
-import { localLauncher } from '../../fleet/local-launcher.js';
 import { asWorker } from '../../fleet/outside/as-worker.js';
 import type { OutsideGroup } from '../../fleet/outside/group.js';
 import type { OutsideReplica } from '../../fleet/outside/replica.js';
@@ -15,6 +14,7 @@ import { ServerMeter } from '../../measure/server-meter.js';
 import { takeSnapshot, type Snapshot } from '../../measure/snapshot.js';
 import { ARMS, replicaCount, type ArmName } from '../../scenario/arms.js';
 import { openOwnGroup } from '../own-controller.js';
+import { forWorkers, launcherOf } from '../pods.js';
 import type { Rig } from '../rig.js';
 import { supervise } from '../supervise.js';
 
@@ -34,6 +34,8 @@ export interface Stage {
   plane: ControlPlane;
   arms: StagedArm[];
   writer: Writers;
+  /** For further workers, which their caller disposes. */
+  launch: Launch;
   /** The objects before any write on this stage. */
   start: Snapshot;
   snapshot(): Promise<Snapshot>;
@@ -74,9 +76,10 @@ async function setStage(
 ): Promise<Stage> {
   const { signal } = supervision;
   const { workload } = rig;
-  const launch = localLauncher(rig.workspace, supervision);
   const sideOf = (target: number): Side => plane.sides[target] as Side;
-  const writer = stack.use(await Writers.start(rig.scenario.churn.writers, launch));
+  const admin = stack.use(new KubeClient(sideOf(0).admin));
+  const launch = launcherOf(rig, admin, armNames, supervision);
+  const writer = stack.use(await Writers.start(rig.scenario.churn.writers, launch, rig.pods !== undefined));
   const groups: OutsideGroup[] = [];
   for (const [target, arm] of rig.scenario.controller.command ? armNames.entries() : []) {
     const casting = { arm, side: sideOf(target), isTwin: armNames.length > 1, launch, supervision };
@@ -93,26 +96,21 @@ async function setStage(
     own: groups[target],
   }));
 
-  const admin = stack.use(new KubeClient(sideOf(0).admin));
   const snapshot = (): Promise<Snapshot> => takeSnapshot(admin, workload, signal);
   const start = await snapshot();
-  const targets = plane.sides.map((side) => side.writer);
+  const targets = plane.sides.map((side) => forWorkers(rig, side.writer));
   await writer.configure(workload, targets, start);
   for (const { fleet } of arms) await fleet.checkClocks();
-  return { rig, plane, arms, writer, start, snapshot, signal };
+  return { rig, plane, arms, writer, launch, start, snapshot, signal };
 }
 
-function startFleet(
-  { scenario, workload }: Rig,
-  arm: ArmName,
-  side: Side,
-  launch: Launch,
-  own?: OutsideGroup,
-): Promise<Fleet> {
+function startFleet(rig: Rig, arm: ArmName, side: Side, launch: Launch, own?: OutsideGroup): Promise<Fleet> {
+  const { scenario, workload } = rig;
   const count = replicaCount(arm, scenario.replicas);
   const { wire, key } = scenario;
   const { resource, labelSelector } = workload;
-  const shared = { endpoint: side.replica, resource, labelSelector, wire, key, filtering: ARMS[arm].filtering };
+  const endpoint = forWorkers(rig, side.replica);
+  const shared = { endpoint, resource, labelSelector, wire, key, filtering: ARMS[arm].filtering };
   const requests = Array.from({ length: count }, (_, index): ListRequest => ({ ...shared, index, count }));
   if (own)
     return Fleet.start(requests, ({ index }) => Promise.resolve(asWorker(own.replicas[index] as OutsideReplica)));

@@ -7,6 +7,7 @@ import type { Scrape } from '../../measure/scrape.js';
 import type { ArmTrial } from '../../run/comparison.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
 import type { Stretch } from '../../worker/writer-service.js';
+import { openWindow } from './open-window.js';
 import { together, type Stage } from './stage.js';
 
 export interface Steady {
@@ -49,18 +50,22 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
   const collectionCosts = disposable ? await together(stage, ({ servers }) => servers.forceCollection()) : [];
   const scrapesBefore = await together(stage, ({ servers }) => servers.scrape());
   const replicasBefore = await readWhenQuiet(stage);
-  const before = await readCpu(stage);
+  const churn = (seconds: number): Promise<Stretch> => stage.writer.churn({ ratePerSecond, seconds });
+  const { before, result } = await openWindow(
+    stage,
+    () => readCpu(stage),
+    () => churn(plannedSeconds),
+  );
 
-  const stretches: Stretch[] = [];
-  let closing: Closing;
+  const stretches = [await result];
+  let closing = await close(stage);
   const collections = (scrapes: Closing['scrapes']): (number | undefined)[] =>
     scrapes.map((after, arm) => growth(total(scrapesBefore[arm], 'collections'), total(after, 'collections')));
-  do {
-    const seconds = stretches.length === 0 ? plannedSeconds : Math.min(MAX_EXTENSION_SECONDS, plannedSeconds / 6);
-    stretches.push(await stage.writer.churn({ ratePerSecond, seconds }));
+  // If only one twin has had its last collection, the window goes on a little so that the other has it too.
+  while (new Set(collections(closing.scrapes)).size > 1 && stretches.length <= MAX_EXTENSIONS) {
+    stretches.push(await churn(Math.min(MAX_EXTENSION_SECONDS, plannedSeconds / 6)));
     closing = await close(stage);
-    // If only one twin has had its last collection, the window goes on a little so that the other has it too.
-  } while (new Set(collections(closing.scrapes)).size > 1 && stretches.length <= MAX_EXTENSIONS);
+  }
 
   const { replicas: replicasAfter, closedMs, cpu: after, scrapes: scrapesAfter } = closing;
   const churned = joined(stretches);
@@ -107,10 +112,19 @@ export async function measureSteady(stage: Stage, ratePerSecond: number, planned
 }
 
 async function close(stage: Stage): Promise<Closing> {
+  const early = stage.rig.pods && (await readBeforeAnyCall(stage));
   const replicas = await readWhenQuiet(stage);
   const closedMs = nowMs();
-  const cpu = await readCpu(stage);
+  // If events were still arriving, the early reading lacks work that belongs to the window.
+  const cpu = early?.events === eventsIn(replicas) ? early.cpu : await readCpu(stage);
   return { replicas, closedMs, cpu, scrapes: await together(stage, ({ servers }) => servers.scrape()) };
+}
+
+/** Asking a Pod whether it is quiet is work for the API server. */
+async function readBeforeAnyCall(stage: Stage): Promise<{ cpu: CpuReading; events: number }> {
+  await sleep(2 * QUIET_MS, undefined, { signal: stage.signal });
+  const cpu = await readCpu(stage);
+  return { cpu, events: eventsIn(await together(stage, ({ fleet }) => fleet.read())) };
 }
 
 async function readCpu(stage: Stage): Promise<CpuReading> {
@@ -126,13 +140,17 @@ async function readWhenQuiet(stage: Stage): Promise<ReplicaReading[][]> {
   const deadlineMs = nowMs() + MAX_DRAIN_MS;
   for (let last = { events: -1, cpuSeconds: 0 }; ;) {
     const readings = await together(stage, ({ fleet }) => fleet.read());
-    const events = sum(readings.flat().map(({ stats }) => stats.objectsReceived));
+    const events = eventsIn(readings);
     const cpuSeconds = sum(stage.arms.map(({ servers }) => servers.osCpuSeconds() ?? 0));
     const quiet = events === last.events && cpuSeconds - last.cpuSeconds < (QUIET_SERVER_CORES * QUIET_MS) / 1000;
     if (quiet || nowMs() > deadlineMs) return readings;
     last = { events, cpuSeconds };
     await sleep(QUIET_MS, undefined, { signal: stage.signal });
   }
+}
+
+function eventsIn(readings: ReplicaReading[][]): number {
+  return sum(readings.flat().map(({ stats }) => stats.objectsReceived));
 }
 
 function total(scrapes: (Scrape | undefined)[] = [], name: GoCounter): number | undefined {

@@ -6,6 +6,7 @@ import { stormSeries } from '../../measure/storm-series.js';
 import { Trace } from '../../measure/trace.js';
 import type { ArmTrial } from '../../run/comparison.js';
 import type { ReplicaApi, ReplicaReading } from '../../worker/replica-service.js';
+import { openWindow } from './open-window.js';
 import type { Stage, StagedArm } from './stage.js';
 
 export interface Storm {
@@ -31,18 +32,21 @@ export async function measureStorm(
   expireAll: () => Promise<Relisting[]> = () => fleet.each((replica) => replica.expire()),
 ): Promise<Storm> {
   if (stage.rig.provider.disposable) await servers.forceCollection();
-  const before = await fleet.read();
-  const serverCpuBefore = await servers.cpuSeconds();
+  const read = async (): Promise<[ReplicaReading[], number | undefined]> => [
+    await fleet.read(),
+    await servers.cpuSeconds(),
+  ];
   using cpu = new Trace(() => servers.osCpuSeconds());
   using idle = new Trace(machineIdleSeconds);
 
-  const startMs = nowMs();
-  const listings = await expireAll();
+  const { before: readings, startMs, result } = await openWindow(stage, read, expireAll);
+  const [before, serverCpuBefore] = readings;
+  const listings = await result;
   const recoveredMs = Math.max(...listings.map(({ endMs }) => endMs));
   await sleep(Math.max(0, startMs + minSeconds * 1000 - nowMs()), undefined, { signal: stage.signal });
   const endMs = nowMs();
 
-  const [serverCpuAfter, after] = await Promise.all([servers.cpuSeconds(), fleet.read()]);
+  const [serverCpuAfter, after] = [await servers.cpuSeconds(), await fleet.read()];
   const traces = { cpu: cpu.stop(), idle: idle.stop(), bytes: await fleet.each((replica) => replica.stopTrace()) };
   return {
     startMs,

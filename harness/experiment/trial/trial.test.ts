@@ -31,7 +31,7 @@ afterAll(() => rig[Symbol.asyncDispose]());
 
 async function reportWith(layout, start, churn = {}) {
   const scenario = { ...rig.scenario, churn: { ...rig.scenario.churn, ...churn } };
-  const request = { scenario, roles: ['baseline', 'candidate'] };
+  const request = { scenario, roles: ['baseline', 'candidate'], clusterOptions: { cluster: 'local' } };
   const run = { ...newComparison(newEnvelope('test', new Date(), []), request), layout, cluster: rig.cluster };
   run.trials.push(await runTrial({ ...rig, scenario, provider: { disposable: true, start } }, run));
   return { trial: run.trials[0], report: buildReport([{ ...run, ending: { state: 'completed' } }]).json };

@@ -20,7 +20,9 @@ export function rateAchieved(run: ComparisonRun): Check {
     const together = run.layout === 'twins' ? arms : [slow];
     const cause =
       failedWrites(together) ??
-      `${bottleneck(slow, together, run.host.cores)}. Lower churn.rate, or use a bigger machine.`;
+      (run.pods && run.cluster?.kind === 'existing'
+        ? bottleneckAmongPods(slow, run)
+        : `${bottleneck(slow, together, run.host.cores)}. Lower churn.rate, or use a bigger machine.`);
     return [
       `Trial ${index + 1} reached ${formatNumber(slow.steady.achievedRate)} of ${formatNumber(rate)} writes a second. ` +
         `The bottleneck was ${cause}`,
@@ -41,6 +43,15 @@ function failedWrites(together: ArmTrial[]): string | undefined {
   ];
   const first = together.find(({ steady }) => steady.firstFailure)?.steady.firstFailure;
   return `the API server, which ${listOf(failures)}.${first ? ` ${first}` : ''}`;
+}
+
+/** This machine's cores have nothing to do with it. */
+function bottleneckAmongPods({ steady }: ArmTrial, { scenario }: ComparisonRun): string {
+  const coresEach = steady.otherCores.writers / scenario.churn.writers;
+  const usage = `each writer used ${coresEach.toFixed(2)} cores`;
+  return coresEach > BUSY_SHARE
+    ? `the writers: ${usage}. Raise churn.writers.`
+    : `the API server and etcd, or the CPU that the writers' Pods were given: ${usage}. Lower churn.rate, or raise workers.resources.writer.`;
 }
 
 /** `together` are the arms that shared the machine during the window. */

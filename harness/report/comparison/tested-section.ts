@@ -37,6 +37,7 @@ export function testedSection(findings: Findings): Section {
       return [capitalised(role), [{ code: arm }, `: gate ${gate ? 'on' : 'off'}, ${replicas}, each ${asking}`]];
     }),
     ['Controller', `${controller.name}, on ${controller.runtime}; ${controller.mode}`],
+    ['Workers', workersFact(run)],
     ...loadFacts(scenario, wires),
     ['Trials', `${trials}${order}, each with ${formatNumber(scenario.steadySeconds)} s of steady churn`],
     ['Audited', `${countOf(events, 'event')} in all, observing each arm for ${observed}`],
@@ -68,6 +69,12 @@ function clockFacts(trials: ArmTrial[]): [string, Text][] {
   const corrected = offset > 0 ? `Corrected for offsets of up to ${formatValue(offset, 'seconds')}` : 'No offset found';
   const uncertainty = formatValue(worst('uncertaintySeconds'), 'seconds');
   return [["Workers' clocks", `${corrected}; lags and recoveries are certain to within ${uncertainty}`]];
+}
+
+function workersFact({ pods }: Findings['run']): string {
+  if (!pods) return 'processes on the machine below';
+  const where = pods.nodes > 0 ? `, on ${countOf(pods.nodes, 'node')}, with Node ${pods.runtimes.join(' and ')}` : '';
+  return `Pods of Kubernetes Jobs in the cluster${where}. The machine below coordinated them.`;
 }
 
 /** `wires` are those that the user's own controller was seen to use. */
