@@ -11,3 +11,13 @@ test('on kind, counts a cluster for each state of the gate and a restart for eac
   expect(one.setUpSeconds).toBeGreaterThan(local.setUpSeconds);
   expect(two.trialSeconds - local.trialSeconds).toBeGreaterThan(2 * scenario.steadySeconds);
 });
+
+const locally = (settings) => estimate(scenarioSchema.parse(settings), ['single', 'server-side'], 'local');
+
+test("allows for the user's controller writing, and so for its arms taking turns", () => {
+  expect(locally({ controller: { command: ['mine'] } }).trialSeconds).toBeGreaterThan(2 * locally({}).trialSeconds);
+});
+
+test('an hour needs no more memory than ten minutes', () => {
+  expect(locally({ steadySeconds: 3600 }).memoryBytes).toBe(locally({ steadySeconds: 600 }).memoryBytes);
+});

@@ -19,6 +19,14 @@ export interface Estimate {
 const MB = 1e6;
 const WRITES_PER_SECOND = 700;
 const LISTED_BYTES_PER_SECOND = 70 * MB;
+const START_SECONDS = 7;
+// The user's controller reconciles every object after its sync, and each of its watches must age before it is expired.
+const RECONCILES_PER_SECOND = 300;
+const OWN_CONTROLLER_WAIT_SECONDS = 5;
+const WORKER_BYTES = 100 * MB;
+// The API server has etcd compact every five minutes, up to the revision of the time before.
+const ETCD_HISTORY_SECONDS = 600;
+const AUDIT_BYTES_PER_WRITE = 350;
 // Allowances, not fitted: kind has not been timed on a real engine. The restart includes the controllers' return.
 const KIND_CREATE_SECONDS = 60;
 const KIND_RESTART_SECONDS = 20;
@@ -41,32 +49,43 @@ export function estimate(
   // A rate beyond the machine makes the run invalid, not larger.
   const rate = Math.min(churn.rate, WRITES_PER_SECOND * availableParallelism());
   const burstRate = ownServers ? WRITES_PER_SECOND : restraintFor(churn.rate).burstPerSecond;
-  // Only the local cluster runs its arms at once.
-  const stages = cluster === 'local' ? 1 : arms.length;
+  // Only the local cluster runs its arms at once, and not for a controller that writes, as most do.
+  const isOwn = !!scenario.controller.command;
+  const stages = cluster === 'local' && !isOwn ? 1 : arms.length;
+  const historySeconds = historyWrites(scenario) / burstRate;
+  const settlingSeconds = isOwn ? OWN_CONTROLLER_WAIT_SECONDS + objects.count / RECONCILES_PER_SECOND : 0;
+  // That it writes is only found in a first attempt on twins.
+  const falseStartSeconds = cluster === 'local' && stages > 1 ? START_SECONDS + historySeconds : 0;
   const seedSeconds = 4 + objects.count / burstRate;
   // kind has a cluster for each state of the gate.
   const gateStates = new Set(arms.map((arm) => ARMS[arm].gate)).size;
-  const setUpSeconds = cluster === 'kind' ? gateStates * (KIND_CREATE_SECONDS + seedSeconds) : seedSeconds;
+  const setUpSeconds =
+    cluster === 'kind' ? gateStates * (KIND_CREATE_SECONDS + seedSeconds) : seedSeconds + falseStartSeconds;
   const trialSeconds =
-    7 +
+    START_SECONDS * (cluster === 'local' ? stages : 1) +
     restartSeconds(cluster, stages) +
     (inPods ? stages * POD_START_SECONDS : 0.15 * processes) +
-    stages * (1.3 * steadySeconds + historyWrites(scenario) / burstRate) +
+    stages * (1.3 * steadySeconds + historySeconds + settlingSeconds) +
     ((copiesListed + 2 * arms.length) * dataBytes) / LISTED_BYTES_PER_SECOND;
 
-  const writtenBytes = (historyWrites(scenario) + rate * trialSeconds) * objects.size;
+  const writtenBytes = (historyWrites(scenario) + rate * Math.min(trialSeconds, ETCD_HISTORY_SECONDS)) * objects.size;
   // A watch cache holds 75 s of events, and Go's heap grows to twice what is live.
   const serverBytes = 300 * MB + 9 * dataBytes + 5 * Math.min(writtenBytes, 75 * rate * objects.size);
   // kind's Pods are on this machine too.
   const replicaBytes = (arm: ArmName): number =>
     inPods && !ownServers ? 0 : replicaProcesses(scenario, arm) * replicaProcessBytes(scenario, arm);
+  const onThisMachine = !inPods || ownServers;
+  // Each replica of the user's controller has a proxy.
+  const helperBytes = onThisMachine ? (churn.writers + (isOwn ? processes : 0)) * WORKER_BYTES : 0;
+  const auditBytes = onThisMachine ? rate * trialSeconds * AUDIT_BYTES_PER_WRITE : 0;
   const etcdBytes = 100 * MB + 2 * (dataBytes + writtenBytes);
   return {
     setUpSeconds,
     trialSeconds,
     totalSeconds: setUpSeconds + trials * trialSeconds,
-    memoryBytes: 350 * MB + sum(arms.map(replicaBytes)) + (ownServers ? etcdBytes + arms.length * serverBytes : 0),
-    diskBytes: ownServers ? 400 * MB + 4 * dataBytes + 2 * writtenBytes : 0,
+    memoryBytes:
+      250 * MB + helperBytes + sum(arms.map(replicaBytes)) + (ownServers ? etcdBytes + arms.length * serverBytes : 0),
+    diskBytes: auditBytes + (ownServers ? 400 * MB + 4 * dataBytes + 2 * writtenBytes : 0),
   };
 }
 

@@ -3,7 +3,7 @@ import type { ControlPlane, Side } from '../cluster/provider.js';
 import { ARMS, type ArmName } from '../scenario/arms.js';
 import { withLoad, type Load } from '../scenario/capacity.js';
 import type { Rig } from './rig.js';
-import { onPlane, type Stage } from './trial/stage.js';
+import { onPlane, restock, type Stage } from './trial/stage.js';
 
 /** Stages the plane's arms, or only those at these positions, which then take every write. */
 export type AtLoad = <Result>(
@@ -24,8 +24,7 @@ export async function onLastingPlane<Result>(
     const part: ControlPlane = { ...plane, sides: only.map((position) => plane.sides[position] as Side) };
     const staged = only.map((position) => arms[position] as ArmName);
     return onPlane({ ...rig, scenario }, part, staged, async (stage) => {
-      const lacking = load.objects - stage.start.objects.length;
-      await stage.writer.burst(lacking > 0 ? 'create' : 'delete', Math.abs(lacking));
+      await restock(stage);
       return perform(stage);
     });
   });

@@ -59,6 +59,20 @@ describe('the verdict', () => {
     expect(reasonsOf(within(1))).toContain('clocks are known only to 1 s');
   });
 
+  test("a storm with too few writes is invalid if it is the candidate's, and a caveat if it is the baseline's", () => {
+    const starved = (role: 'baseline' | 'candidate') => {
+      const run = structuredClone(healthy);
+      const [restart, storm] = [48, 60].map((planned) => ({ planned, acknowledged: 45 }));
+      run.trials[1]![role]!.faultWrites = { restart, storm };
+      return jsonOf(run);
+    };
+    expect(starved('candidate')).toMatchObject({
+      verdict: 'invalid',
+      reasons: [expect.stringContaining("Trial 2: only 45 of 60 writes went through during the candidate's storm")],
+    });
+    expect(starved('baseline')).toMatchObject({ verdict: 'pass', caveats: [expect.stringContaining('are a floor')] });
+  });
+
   test('names a rise in a count of faults, which has no ratio', () => {
     const { answers } = jsonOf(withCandidate(healthy, ({ values }) => (values['apiserver.rejected'] = 40)));
     expect(answers.worth.sentences).toContain('What rose: requests refused with 429 by 40 a trial.');

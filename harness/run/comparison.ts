@@ -63,6 +63,10 @@ const storm = z.object({
   ),
 });
 
+/** The writes that were due while an arm went through a fault. */
+const faultWrites = z.object({ planned: z.number(), acknowledged: z.number(), firstFailure: z.string().optional() });
+export type FaultWrites = z.infer<typeof faultWrites>;
+
 export const FINDING_KINDS = ['missing', 'stale', 'not-deleted', 'overlap', 'lost-event', 'ledger-mismatch'] as const;
 
 const audit = z.object({
@@ -84,6 +88,7 @@ const armTrial = z.object({
   filtering,
   listSeconds: z.array(z.number()),
   storm,
+  faultWrites: z.object({ restart: faultWrites, storm: faultWrites }).optional(),
   audit,
   /** Workers' times are corrected for their clocks' offsets. A lag may still be wrong by the uncertainty, either way. */
   clocks: z.object({ largestOffsetSeconds: z.number(), uncertaintySeconds: z.number() }).optional(),

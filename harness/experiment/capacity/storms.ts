@@ -7,10 +7,11 @@ import type { CapacityRun, ShapedStorm } from '../../run/capacity.js';
 import { ROLES, type Role } from '../../scenario/arms.js';
 import { STORM_SHAPES, type StormShape } from '../../scenario/capacity-schema.js';
 import { capacityOf, loadOf } from '../../scenario/capacity.js';
-import { underChurn, type Stage, type StagedArm } from '../trial/stage.js';
+import type { Stage, StagedArm } from '../trial/stage.js';
 import type { Steady } from '../trial/steady.js';
 import { measureStorm } from '../trial/storm.js';
 import { historyWrites } from '../trial/sync.js';
+import { underChurn } from '../trial/under-churn.js';
 import type { Job } from './job.js';
 import { groupsOf, onLastingPlane } from '../lasting-plane.js';
 import { shapeOf } from './storm-shapes.js';
@@ -62,7 +63,7 @@ async function measureShape(
   const storm = await measureStorm(stage, { ...arm, servers: shape.meter }, 0, async () => {
     const { relisted } = await shape.begin();
     churnStartMs = nowMs();
-    return (await underChurn(stage, () => Promise.all([relisted, sleep(MIN_CHURN_MS)])))[0];
+    return (await underChurn(stage, () => Promise.all([relisted, sleep(MIN_CHURN_MS)]))).result[0];
   });
 
   const churnSeconds = (storm.endMs - churnStartMs) / 1000;

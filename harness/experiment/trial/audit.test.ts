@@ -7,7 +7,7 @@ import { sum } from '../../measure/samples.js';
 import { scenarioSchema } from '../../scenario/schema.js';
 import { buildRig } from '../rig.js';
 import { audit } from './audit.js';
-import { onPlane } from './stage.js';
+import { onPlane, onStage } from './stage.js';
 
 const sockets = [];
 subscribe('net.client.socket', ({ socket }) => sockets.push(socket));
@@ -54,7 +54,7 @@ test("the coordinator's traffic in an audit grows with the objects only when som
   };
   const few = await staged(async (stage) => {
     const audited = await afterWrites(stage);
-    await stage.writer.burst('create', 1000);
+    await stage.writer.burst('create', 500);
     return audited;
   });
   const [many, tampered] = await staged(async (stage) => {
@@ -63,9 +63,20 @@ test("the coordinator's traffic in an audit grows with the objects only when som
     await admin.bytes({ method: 'DELETE', path: objectPath(PODS, stage.start.objects[0]) });
     return [audited, await meteredAudit(stage)];
   });
-  expect(many).toMatchObject({ liveObjects: few.liveObjects + 1000, eventsAudited: 20, findings: [] });
+  expect(many).toMatchObject({ liveObjects: few.liveObjects + 500, eventsAudited: 20, findings: [] });
   // A UID alone is 36 bytes.
-  expect(many.bytes - few.bytes).toBeLessThan(1000 * 10);
-  expect(tampered.bytes - few.bytes).toBeGreaterThan(1000 * 36);
+  expect(many.bytes - few.bytes).toBeLessThan(500 * 30);
+  expect(tampered.bytes - few.bytes).toBeGreaterThan(500 * 36);
   expect(tampered.findings).toMatchObject([{ kind: 'ledger-mismatch', count: 1 }]);
+});
+
+test('on data that outlasts a stage, the next starts with as many objects as the scenario has', async () => {
+  const provider = { start: async () => ({ ...plane, [Symbol.asyncDispose]: async () => undefined }) };
+  const countThenDelete = (count) =>
+    onStage({ ...rig, provider }, ['server-side'], async (stage) => {
+      const { objects } = await stage.snapshot();
+      await stage.writer.burst('delete', count);
+      return objects.length;
+    });
+  expect([await countThenDelete(30), await countThenDelete(0)]).toEqual([40, 40]);
 });

@@ -1,7 +1,7 @@
 import { nowMs } from '../../churn/time.js';
 import { evidenceOf } from '../../fleet/outside/evidence.js';
 import type { Scrape } from '../../measure/scrape.js';
-import type { ArmTrial } from '../../run/comparison.js';
+import type { ArmTrial, FaultWrites } from '../../run/comparison.js';
 import type { OwnEvidence } from '../../run/own-controller.js';
 import type { ArmName } from '../../scenario/arms.js';
 import type { ReplicaReading } from '../../worker/replica-service.js';
@@ -9,10 +9,11 @@ import { audit, type Audited } from './audit.js';
 import { withBystanders } from './bystander.js';
 import { clocksAtEnd } from './clocks.js';
 import { measureLists } from './lists.js';
-import { inTurn, together, underChurn, type Stage } from './stage.js';
+import { inTurn, together, type Stage } from './stage.js';
 import { measureSteady, type Steady } from './steady.js';
 import { measureStorm, type Storm } from './storm.js';
 import { syncAndWarm, type Synced } from './sync.js';
+import { underChurn } from './under-churn.js';
 
 /** Everything seen of one arm in one trial, before it is reduced to metrics. */
 export interface Observation {
@@ -27,6 +28,7 @@ export interface Observation {
   listSeconds: number[];
   restartSeconds: number;
   storm: Storm;
+  faultWrites: ArmTrial['faultWrites'];
   isTwin: boolean;
   /** Read before the audit, whose lists and records are no part of the load. */
   last: { replicas: ReplicaReading[]; serverPeakBytes: number | undefined };
@@ -65,15 +67,16 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
 
   // The twin that waits gets no writes. On a small machine they would starve the other's lists, and inflate the saving.
   plan.announce('replica restart');
-  const restartSeconds = await inTurn(stage, (arm) => underChurn(stage, () => arm.fleet.restart(plan.index), arm));
+  const restarts = await inTurn(stage, (arm) => underChurn(stage, () => arm.fleet.restart(plan.index), arm));
 
   plan.announce('relist storm');
   let windowSeconds = Math.max(MIN_STORM_SECONDS, plan.lastStormSeconds ?? 0);
-  const storm = await inTurn(stage, async (arm) => {
+  const storms = await inTurn(stage, async (arm) => {
     const measured = await underChurn(stage, () => measureStorm(stage, arm, windowSeconds), arm);
-    windowSeconds = measured.evidence.windowSeconds;
+    windowSeconds = measured.result.evidence.windowSeconds;
     return measured;
   });
+  const storm = storms.map(({ result }) => result);
 
   plan.announce('audit');
   const last = await together(stage, async ({ fleet, servers }) => ({
@@ -92,8 +95,12 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     bystanderLag,
     settledBytes,
     listSeconds,
-    restartSeconds,
+    restartSeconds: restarts.map(({ result }) => result),
     storm,
+    faultWrites: restarts.map(({ writes }, target) => ({
+      restart: writes,
+      storm: storms[target]?.writes as FaultWrites,
+    })),
     last,
     clocks,
     audited,

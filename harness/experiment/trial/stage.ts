@@ -1,4 +1,5 @@
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
+import { isWritersOwn } from '../../churn/names.js';
 import type { ControlPlane, Side } from '../../cluster/provider.js';
 import { Fleet } from '../../fleet/fleet.js';
 import type { Launch, Supervision } from '../../fleet/launcher.js';
@@ -51,7 +52,10 @@ export async function onStage<Result>(
 ): Promise<Result> {
   const gates = armNames.map((name) => ARMS[name].gate);
   await using plane = await rig.provider.start(gates, rig.signal);
-  return await onPlane(rig, plane, armNames, perform);
+  return await onPlane(rig, plane, armNames, async (stage) => {
+    await restock(stage);
+    return perform(stage);
+  });
 }
 
 /** A stage on a control plane that is already running, with one side for each arm. The plane outlasts it. */
@@ -131,14 +135,8 @@ export async function inTurn<Result>(stage: Stage, action: (arm: StagedArm) => P
   return results;
 }
 
-/** Keeps the scenario's writes going while `action` runs; with an arm, only its share, through its server. */
-export async function underChurn<Result>(
-  { writer, rig, arms }: Stage,
-  action: () => Promise<Result>,
-  only?: StagedArm,
-): Promise<Result> {
-  const ratePerSecond = rig.scenario.churn.rate / (only ? arms.length : 1);
-  const churning = writer.churn({ ratePerSecond, target: only?.target });
-  const [result] = await Promise.all([action().finally(() => writer.stop()), churning]);
-  return result;
+/** Brings the objects to the scenario's count. Where data outlasts a stage, an earlier one's churn will have moved it. */
+export async function restock({ rig, start, writer }: Stage): Promise<void> {
+  const lacking = rig.scenario.objects.count - start.objects.filter(isWritersOwn).length;
+  await writer.burst(lacking > 0 ? 'create' : 'delete', Math.abs(lacking));
 }

@@ -57,6 +57,9 @@ test("taking turns, and without /proc, the servers' own metrics give CPU and the
   expect(trial.candidate.values['apiserver.cpu.steady']).toBeGreaterThan(0.01);
   expect(trial.candidate.values['apiserver.cpu.storm']).toBeGreaterThan(0.01);
   expect(Object.keys(trial.candidate.unavailable)).toEqual(['apiserver.memory.peak', 'storm.peak.cpu']);
+  for (const { planned, acknowledged } of Object.values(trial.candidate.faultWrites)) {
+    expect([planned > 0, acknowledged]).toEqual([true, planned]);
+  }
   expect(trial.candidate.storm.windowSeconds).toBe(trial.baseline.storm.windowSeconds);
 });
 

@@ -57,6 +57,7 @@ function armTrial(observation: Observation, stormWindowSeconds: number, metrics:
     },
     listSeconds: observation.listSeconds,
     storm: { ...observation.storm.evidence, windowSeconds: stormWindowSeconds },
+    faultWrites: observation.faultWrites,
     audit: observation.audited.evidence,
     clocks: observation.clocks,
     own: observation.own,

@@ -3,14 +3,22 @@ import { DRIFT_FACTOR } from './figures.js';
 import { findingsOf, type Findings } from './findings.js';
 import { changesAfterTheRun, departuresFromDefaults } from './limit-changes.js';
 import { ownCaveats } from './own-controller.js';
+import { lightFaults } from './rate-check.js';
 import { savedBaselineCaveats } from './saved-baseline.js';
 import { comparisonOf } from './sides.js';
 
 export function caveatsOf(findings: Findings): string[] {
   if (findings.verdict === 'invalid' || findings.trials === 0) return [];
-  return [ownCaveats, unjudgedServer, idleLoad, changedLimits, fewTrials, separateRuns, savedBaselineCaveats].flatMap(
-    (caveats) => caveats(findings),
-  );
+  return [
+    ownCaveats,
+    unjudgedServer,
+    idleLoad,
+    lightBaseline,
+    changedLimits,
+    fewTrials,
+    separateRuns,
+    savedBaselineCaveats,
+  ].flatMap((caveats) => caveats(findings));
 }
 
 function unjudgedServer({ candidate, figures, judgements }: Findings): string[] {
@@ -32,6 +40,15 @@ function idleLoad({ run, figures }: Findings): string[] {
   return [
     `With no load from this run the API servers used ${formatValue(idleCores, 'cores')}, against ` +
       `${formatValue(steady.mean, 'cores')} in the baseline. That idle load dilutes every percentage of their CPU.`,
+  ];
+}
+
+function lightBaseline({ baseline }: Findings): string[] {
+  const [first, ...others] = baseline ? lightFaults(baseline.run, 'baseline') : [];
+  if (!first) return [];
+  const times = others.length > 0 ? `, ${others.length + 1} times` : '';
+  return [
+    `The baseline did not keep up the write rate in a restart or storm${times}, so its costs there are a floor. ${first}`,
   ];
 }
 

@@ -1,5 +1,6 @@
 import { sum } from '../../measure/samples.js';
 import type { ArmTrial, ComparisonRun } from '../../run/comparison.js';
+import type { Role } from '../../scenario/arms.js';
 import { checkOf, type Check } from '../assessment.js';
 import { countOf, formatNumber, formatValue, listOf } from '../format.js';
 import { observations } from './observations.js';
@@ -29,7 +30,26 @@ export function rateAchieved(run: ComparisonRun): Check {
     ];
   });
   const lowest = Math.min(...observations(run).map(({ steady }) => steady.achievedRate));
-  return checkOf(faults, `At least ${formatNumber(lowest)} of ${formatNumber(rate)} writes a second in every trial.`);
+  return checkOf(
+    [...faults, ...lightFaults(run, 'candidate')],
+    `At least ${formatNumber(lowest)} of ${formatNumber(rate)} writes a second in every steady phase.`,
+  );
+}
+
+/**
+ * Restarts and storms that had less churn than was planned. That flatters a candidate. In a baseline it can only hide
+ * a saving, and a storm that starves writes is what a run is there to find.
+ */
+export function lightFaults({ trials }: ComparisonRun, role: Role): string[] {
+  return trials.flatMap((trial, index) =>
+    Object.entries(trial[role]?.faultWrites ?? {})
+      .filter(([, { planned, acknowledged }]) => acknowledged + EDGE_WRITES < planned * MIN_SHARE_OF_RATE)
+      .map(
+        ([phase, { planned, acknowledged, firstFailure }]) =>
+          `Trial ${index + 1}: only ${formatNumber(acknowledged)} of ${countOf(planned, 'write')} went through during ` +
+          `the ${role}'s ${phase}. ${firstFailure ?? 'The rest fell too far behind to be sent.'}`,
+      ),
+  );
 }
 
 function failedWrites(together: ArmTrial[]): string | undefined {
