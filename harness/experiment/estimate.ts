@@ -56,7 +56,10 @@ export function estimate(
   const settlingSeconds = isOwn ? OWN_CONTROLLER_WAIT_SECONDS + objects.count / RECONCILES_PER_SECOND : 0;
   // That it writes is only found in a first attempt on twins.
   const falseStartSeconds = cluster === 'local' && stages > 1 ? START_SECONDS + historySeconds : 0;
-  const seedSeconds = 4 + objects.count / burstRate;
+  const namespaces =
+    typeof objects.namespaces === 'number' ? objects.namespaces : Object.keys(objects.namespaces).length;
+  // Each namespace comes with a ServiceAccount.
+  const seedSeconds = 4 + (objects.count + 2 * namespaces) / burstRate;
   // kind has a cluster for each state of the gate.
   const gateStates = new Set(arms.map((arm) => ARMS[arm].gate)).size;
   const setUpSeconds =
@@ -95,11 +98,14 @@ export function replicaProcesses({ controller, replicas }: Scenario, arm: ArmNam
 
 export function replicaProcessBytes({ objects, replicas, controller, wire }: Scenario, arm: ArmName): number {
   const dataBytes = objects.count * objects.size;
+  const pageBytes = Math.min(objects.count, wire.pageSize) * objects.size;
   if (controller.mode !== 'light') {
-    return (ARMS[arm].filtering === 'server' ? 110 : 150) * MB + (4 * dataBytes) / replicaCount(arm, replicas);
+    // A page is held as bytes, as text and as objects, and one that is not filtered may be full.
+    const isFiltered = ARMS[arm].filtering === 'server';
+    const shardBytes = dataBytes / replicaCount(arm, replicas);
+    return 110 * MB + 3 * shardBytes + 5 * Math.min(pageBytes, isFiltered ? shardBytes : Infinity);
   }
   // Light watchers keep next to nothing, but all may hold a page at once, in pieces and then whole.
-  const pageBytes = Math.min(objects.count, wire.pageSize) * objects.size;
   return 150 * MB + 2 * Math.min(replicas * pageBytes, copiesSent(arm, replicas) * dataBytes);
 }
 

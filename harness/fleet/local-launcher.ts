@@ -3,18 +3,17 @@ import { Pool } from 'undici';
 import { packagePath } from '../process/package.js';
 import type { Workspace } from '../process/workspace.js';
 import type { Launch, Supervision } from './launcher.js';
+import { nodeFlags } from './node-flags.js';
 import { remote } from './remote.js';
 
 const WORKER_ENTRY = packagePath('dist', 'harness', 'worker', 'main.js');
-// Optimising undici's WebAssembly parser costs more CPU than it ever saves a worker.
-export const WORKER_NODE_FLAGS = ['--expose-gc', '--liftoff-only'];
 
 /** Starts workers as processes on this machine. */
 export function localLauncher(workspace: Workspace, supervision: Supervision): Launch {
   const token = randomBytes(32).toString('hex');
   return async (kind, name) => {
     supervision.signal.throwIfAborted();
-    const args = [...WORKER_NODE_FLAGS, WORKER_ENTRY, kind, workspace.directory];
+    const args = [...nodeFlags(kind), WORKER_ENTRY, kind, workspace.directory];
     const child = workspace.spawn(name, process.execPath, args, { input: `${token}\n` });
     child.crashed.addEventListener('abort', () => supervision.onCrash(child.crashed.reason as Error));
     const dispatcher = new Pool(`http://127.0.0.1:${await child.firstLine}`, { keepAliveTimeout: 600_000 });

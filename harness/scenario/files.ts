@@ -8,6 +8,7 @@ import { readTemplate } from './manifests/template.js';
 import { valueAt, withValue } from './overrides.js';
 import type { Scenario } from './schema.js';
 
+const MAX_PAGE_MEGABYTES = 400;
 const MIN_SIZE = 1000;
 const MAX_SIZE = 1_000_000;
 
@@ -33,7 +34,7 @@ export async function withFilesChecked(scenario: Scenario): Promise<Scenario> {
   const setup = await readSetup(scenario);
   if (scenario.controller.command) accountOf(scenario, setup);
   const template = await readTemplate(scenario);
-  if (!template) return scenario;
+  if (!template) return withPagesChecked(scenario);
 
   const { resource, objects } = template;
   if (scenario.key === 'namespace' && !resource.namespaced) {
@@ -46,5 +47,20 @@ export async function withFilesChecked(scenario: Scenario): Promise<Scenario> {
   if (size > MAX_SIZE) {
     throw new InputError(`The objects in ${String(scenario.objects.template)} are over the limit of 1 MB each.`);
   }
-  return { ...scenario, objects: { ...scenario.objects, kind: resource.kind, size: Math.max(MIN_SIZE, size) } };
+  return withPagesChecked({
+    ...scenario,
+    objects: { ...scenario.objects, kind: resource.kind, size: Math.max(MIN_SIZE, size) },
+  });
+}
+
+// A page is parsed as one string, and V8's longest is 512 MiB.
+function withPagesChecked(scenario: Scenario): Scenario {
+  const { objects, wire, controller } = scenario;
+  const mostObjects = Math.floor((MAX_PAGE_MEGABYTES * 1e6) / objects.size);
+  if (controller.command || wire.list !== 'paged' || Math.min(objects.count, wire.pageSize) <= mostObjects)
+    return scenario;
+  throw new InputError(
+    `wire.pageSize is ${wire.pageSize}, so a page of these objects would be over the limit of ${MAX_PAGE_MEGABYTES} MB. ` +
+      `Lower it to ${mostObjects}, or set wire.list to streaming.`,
+  );
 }

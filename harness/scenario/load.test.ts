@@ -84,6 +84,7 @@ describe('bad input', () => {
     ['objects: {namespaces: [a, b, a]}', 'objects.namespaces[2] repeats "a"'],
     ['objects: {size: 1000}', 'objects.size is 1000, but the built-in Pod cannot be smaller than 3000 bytes'],
     ['churn: {writers: 4, hot: {objects: 3, share: 0.5}}', 'each writer needs one of the 3 hot objects'],
+    ['objects: {size: 1000000}', 'would be over the limit of 400 MB. Lower it to 400'],
     ['churn: {mix: {update: 0}}', 'churn.mix sums to zero'],
     ['{objects: {count: 600}, churn: {mix: {update: 1, delete: 1}}}', 'would leave no object after 6 s'],
     [

@@ -4,7 +4,6 @@ import type { Side } from '../../harness/cluster/provider.js';
 import { tokenOf } from '../../harness/experiment/loadtest/generator.js';
 import { buildRig } from '../../harness/experiment/rig.js';
 import { onStage, type Stage } from '../../harness/experiment/trial/stage.js';
-import { WORKER_NODE_FLAGS } from '../../harness/fleet/local-launcher.js';
 import type { Endpoint } from '../../harness/kube/endpoint.js';
 import { packagePath } from '../../harness/process/package.js';
 import type { ManagedProcess } from '../../harness/process/workspace.js';
@@ -32,7 +31,7 @@ export async function onBed<Result>(
   return await onStage(rig, ['gate-only'], (stage) => perform(stage, stage.plane.sides[0] as Side));
 }
 
-export function nodeContender(name: string, flags = WORKER_NODE_FLAGS): string[] {
+export function nodeContender(name: string, flags: string[]): string[] {
   return [process.execPath, ...flags, packagePath('dist/scripts/perf/contenders', `${name}.js`)];
 }
 

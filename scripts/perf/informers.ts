@@ -1,5 +1,6 @@
 import type { Side } from '../../harness/cluster/provider.js';
 import type { Stage } from '../../harness/experiment/trial/stage.js';
+import { nodeFlags } from '../../harness/fleet/node-flags.js';
 import { processPeakBytes } from '../../harness/measure/os.js';
 import { packagePath } from '../../harness/process/package.js';
 import type { ManagedProcess } from '../../harness/process/workspace.js';
@@ -55,9 +56,9 @@ const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Cos
 export function informerRows(signal: AbortSignal): Promise<Row[]> {
   return onBed(OBJECTS, signal, async (stage, side) => {
     const commands = {
-      Informer: nodeContender('informer'),
+      Informer: nodeContender('informer', nodeFlags('replica')),
       'Lazy informer': nodeContender('library', STOCK_NODE),
-      'Bare Node': nodeContender('bare'),
+      'Bare Node': nodeContender('bare', nodeFlags('light-watchers')),
       'client-node': nodeContender('client-node', STOCK_NODE),
       'client-go': [await buildClientGo(stage)],
     };

@@ -2,6 +2,7 @@
 // They take turns, since client-go's alone can fill two cores. Both read protobuf, without gzip.
 import type { Side } from '../../harness/cluster/provider.js';
 import { onPlane, type Stage, type StagedArm } from '../../harness/experiment/trial/stage.js';
+import { nodeFlags } from '../../harness/fleet/node-flags.js';
 import { sum } from '../../harness/measure/samples.js';
 import { copiesSent, type ArmName } from '../../harness/scenario/arms.js';
 import { formatSelector } from '../../harness/sharding/selector.js';
@@ -30,7 +31,7 @@ export function lightWatcherRows(signal: AbortSignal): Promise<Row[]> {
       const [light, bare]: [Row['rounds'], Row['rounds']] = [[], []];
       for (const ours of await lightWatcherRounds(stage, arm)) {
         const theirs = await contenderRound(stage, side, [clientGo], arm, WARM_UP_SECONDS.go);
-        const floor = [...nodeContender('bare'), 'protobuf'];
+        const floor = [...nodeContender('bare', nodeFlags('light-watchers')), 'protobuf'];
         light.push({ ours, theirs });
         bare.push({ ours: await contenderRound(stage, side, floor, arm, WARM_UP_SECONDS.node), theirs });
       }

@@ -4,6 +4,7 @@ import type { WriterOptions } from '../../harness/churn/writer.js';
 import type { Side } from '../../harness/cluster/provider.js';
 import { findK6 } from '../../harness/experiment/loadtest/find-k6.js';
 import type { Stage } from '../../harness/experiment/trial/stage.js';
+import { nodeFlags } from '../../harness/fleet/node-flags.js';
 import { KubeClient } from '../../harness/kube/client.js';
 import { processCpuSeconds } from '../../harness/measure/os.js';
 import { packagePath } from '../../harness/process/package.js';
@@ -32,7 +33,7 @@ export function writerRows(signal: AbortSignal): Promise<Row[]> {
     const k6 = await findK6(stage.rig.workspace, console.error, signal);
     const script = packagePath('scripts/perf/contenders/k6-writer.ts');
     const commands = {
-      ours: nodeContender('writer'),
+      ours: nodeContender('writer', nodeFlags('writer')),
       theirs: [k6, 'run', '--quiet', '--no-usage-report', '--address=', script],
     };
     const rows: Row[] = [];

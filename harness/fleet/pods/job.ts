@@ -2,7 +2,7 @@ import { workersNamespace } from '../../cluster/existing/confinement.js';
 import type { Role } from '../../cluster/identities.js';
 import type { ArmName } from '../../scenario/arms.js';
 import { BUNDLE_NAME, POD_PATHS, POD_PORT, type PodKind } from '../../worker/pod/contract.js';
-import { WORKER_NODE_FLAGS } from '../local-launcher.js';
+import { nodeFlags } from '../node-flags.js';
 import { PROGRAM_NAME, pullName, TOKEN_NAME } from './foundation.js';
 import type { Manifest, PodPlan } from './plan.js';
 
@@ -87,7 +87,7 @@ function container(plan: PodPlan, { kind, arms }: JobOrder): object {
   return {
     name: 'worker',
     image: plan.settings.image,
-    command: ['node', ...WORKER_NODE_FLAGS, `${POD_PATHS.program}/${BUNDLE_NAME}`, kind],
+    command: ['node', ...nodeFlags(kind), `${POD_PATHS.program}/${BUNDLE_NAME}`, kind],
     env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
     ports: [{ name: 'calls', containerPort: POD_PORT }],
     resources: resourcesOf(plan, arms, kind === 'writer' ? 'writer' : 'replica'),
