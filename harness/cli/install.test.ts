@@ -68,6 +68,9 @@ describe.each([
         expect(newest('report.html')).toContain('<svg');
         // The servers came from the cache, so nothing else would miss what builds them.
         expect(existsSync(join(project, 'node_modules/shardbench/clusters/pins/1.37/go.sum'))).toBe(true);
+        const inPods =
+          await run`node_modules/.bin/shardbench bench smoke --cluster kind --workers kubernetes --dry-run`;
+        expect(inPods.stdout).toContain('node_modules/shardbench/dist/harness/worker/pod/worker.mjs');
 
         expect((await run`node main.mjs`).stdout).toContain('shardbench_controller_errors_total 0');
       },

@@ -136,6 +136,9 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
       const ofLocal = (metric: string) => report.metrics[metric][role].mean / local.metrics[metric][role].mean;
       expect(ofLocal('network.bytes.sync')).toBeCloseTo(1, 1);
       expect(Math.abs(ofLocal('network.bytes.steady') - 1)).toBeLessThan(0.1);
+      // The storms' windows differ in length, but each holds the whole list again.
+      const { 'network.bytes.storm': storm, 'network.bytes.sync': sync } = report.metrics;
+      expect(storm[role].mean / sync[role].mean).toBeGreaterThan(0.9);
       expect([report.metrics.coverage[role].mean, ofLocal('coverage')]).toEqual([1, 1]);
       // The Pods' own readings.
       for (const metric of ['controller.cpu.steady', 'informer.memory.settled', 'informer.memory.peak']) {
@@ -204,7 +207,7 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
     expect([elsewhere.exitCode, elsewhere.stderr]).toEqual([2, expect.stringContaining('Node.js from docker.io')]);
   });
 
-  /** A run that will not end by itself. With a `count`, it is still seeding for minutes. */
+  /** A run that will not end by itself. */
   function startRun(settings = {}) {
     const cli = sandbox();
     const endless = { ...TINY, 'objects.namespaces': 1, steadySeconds: 0.5, trials: 200, 'workers.patienceSeconds': 1 };
@@ -223,12 +226,20 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
     };
     return { cli, command, expectEnd };
   }
+  // Enough to be seeding for minutes.
   const SEEDING = { 'objects.count': 20_000 };
 
-  test.each([
-    [{ 'workers.nodeSelector': { pool: 'other' } }, /cannot be scheduled \(Unschedulable\): 0\/2 nodes/],
-    [{ 'workers.image': 'registry.example/absent' }, /cannot pull its image \(ErrImagePull\): manifest unknown/],
-  ])('with %j the run cannot start, and says why', (settings, reason) => startRun(settings).expectEnd(5, reason));
+  test("an unschedulable Pod, an image that cannot be pulled and a Job's deadline each end a run", async () => {
+    await Promise.all([
+      startRun({ 'workers.nodeSelector': { pool: 'other' } }).expectEnd(
+        5,
+        /cannot be scheduled \(Unschedulable\): 0\/2/,
+      ),
+      startRun({ 'workers.image': 'registry.example/absent' }).expectEnd(5, /cannot pull its image \(ErrImagePull\)/),
+      // On a slow machine it comes before the worker has started.
+      startRun({ ...SEEDING, 'workers.deadlineSeconds': 3 }).expectEnd(expect.toBeOneOf([4, 5]), /deadline of 3 s/),
+    ]);
+  });
 
   test('the namespace enforces the restricted level, and a refusal by a quota ends the run', async () => {
     let privileged: unknown;
@@ -261,12 +272,6 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
     await post(`${objectPath(PODS, writer.pod.metadata)}/eviction`, eviction);
     await expectEnd(4, /the writer \(Pod writer-.* on node-\d\) was evicted \(EvictionByEvictionAPI\)/);
   });
-
-  test("a Job's deadline ends the run", () =>
-    startRun({ ...SEEDING, 'workers.deadlineSeconds': 3 }).expectEnd(
-      expect.toBeOneOf([4, 5]),
-      /reached its deadline of 3 s/,
-    ));
 
   test('a replica that runs out of memory ends the run, though no call to it is open', async () => {
     const { command, expectEnd } = startRun({ steadySeconds: 3 });

@@ -3,7 +3,7 @@ import { nowMs } from '../../churn/time.js';
 import { machineIdleSeconds } from '../../measure/os.js';
 import { growth, sum, sumIfComplete } from '../../measure/samples.js';
 import { stormSeries } from '../../measure/storm-series.js';
-import { Trace } from '../../measure/trace.js';
+import { Trace, type TracePoint } from '../../measure/trace.js';
 import type { ArmTrial } from '../../run/comparison.js';
 import type { ReplicaApi, ReplicaReading } from '../../worker/replica-service.js';
 import { openWindow } from './open-window.js';
@@ -54,7 +54,8 @@ export async function measureStorm(
     recoverySeconds: (recoveredMs - startMs) / 1000,
     serverCpuSeconds: growth(serverCpuBefore, serverCpuAfter),
     controllerCpuSeconds: growth(cpuSecondsOf(before), cpuSecondsOf(after)),
-    bytes: bytesOf(after) - bytesOf(before),
+    // Pods are read well ahead of the window, and under churn. Their traces start with it.
+    bytes: stage.rig.pods ? sum(traces.bytes.map(tracedGrowth)) : bytesOf(after) - bytesOf(before),
     events: eventsOf(after) - eventsOf(before),
     evidence: {
       windowSeconds: (endMs - startMs) / 1000,
@@ -70,6 +71,10 @@ function cpuSecondsOf(readings: ReplicaReading[]): number | undefined {
 
 function eventsOf(readings: ReplicaReading[]): number {
   return sum(readings.map(({ stats }) => stats.watchEvents));
+}
+
+function tracedGrowth(points: TracePoint[]): number {
+  return (points.at(-1) as TracePoint)[1] - (points[0] as TracePoint)[1];
 }
 
 function bytesOf(readings: ReplicaReading[]): number {

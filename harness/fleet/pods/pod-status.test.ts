@@ -1,0 +1,31 @@
+// States that only a real kubelet makes. The others are tested through the CLI.
+import { expect, test } from 'vitest';
+import { endOf, obstacleOf } from './pod-status.js';
+
+const podWith = (status: object, state?: object) => ({
+  metadata: { uid: 'u', name: 'p', resourceVersion: '1' },
+  spec: {},
+  status: { ...status, ...(state && { containerStatuses: [{ name: 'worker', state }] }) },
+});
+
+test("a node's reason for an end comes before the exit code that it caused", () => {
+  const killed = { terminated: { exitCode: 137, reason: 'Error' } };
+  const pressure = { phase: 'Failed', reason: 'Evicted', message: 'The node was low on resource: memory. ' };
+  expect(endOf(podWith(pressure, killed))).toBe('was evicted (Evicted): The node was low on resource: memory.');
+  expect(endOf(podWith({ phase: 'Failed', reason: 'OutOfcpu' }))).toBe('was turned away by its node (OutOfcpu).');
+});
+
+test("a crash is quoted from the end of the container's output", () => {
+  const terminated = { exitCode: 134, reason: 'Error', message: `${'noise\n'.repeat(1000)}heap out of memory\n` };
+  expect(endOf(podWith({ phase: 'Failed' }, { terminated }))).toMatch(/^exited with code 134[^]{0,850}out of memory$/);
+});
+
+test('a first pull of the image is no obstacle, and a failed one is', () => {
+  const waiting = (reason: string) => podWith({ phase: 'Pending' }, { waiting: { reason } });
+  expect([endOf(waiting('ContainerCreating')), obstacleOf(waiting('ContainerCreating'))]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(obstacleOf(waiting('ImagePullBackOff'))).toBe('cannot pull its image (ImagePullBackOff).');
+  expect(obstacleOf(waiting('CreateContainerConfigError'))).toBe('cannot start (CreateContainerConfigError).');
+});
