@@ -3,7 +3,7 @@ import { KubeClient } from '../../../harness/kube/client.js';
 import { jsonCodec, listPage, type Codec, type ListMetadata } from '../../../harness/kube/codec.js';
 import { splitFrames } from '../../../harness/kube/frames.js';
 import { splitLines } from '../../../harness/kube/lines.js';
-import { createListWatch, listPages } from '../../../harness/kube/list-watch.js';
+import { createListWatch, listPages, type ListWatch } from '../../../harness/kube/list-watch.js';
 import { protobufIdentityCodec } from '../../../harness/kube/protobuf-codec.js';
 import { PODS, type KubeObject } from '../../../harness/kube/resource.js';
 import type { Job } from '../bed.js';
@@ -21,11 +21,19 @@ const codec: Codec<KubeObject> =
 
 for (const shardSelector of selectors) {
   const source = createListWatch(new KubeClient(endpoint), { resource: PODS }, codec);
-  let resourceVersion;
-  for await (const page of listPages(source, { shardSelector, limit: 500 }, signal)) ({ resourceVersion } = page);
-  void source.watch({ shardSelector, resourceVersion }, { event: () => undefined }, signal);
+  const pages = listPages(source, { shardSelector, limit: 500 }, signal);
+  while (!(await pages.next()).done);
+  void follow(source, shardSelector);
 }
 meter.synced();
+
+// A fresh server cuts off a watch that falls behind. Unread events give no version, so a short list does.
+async function follow(source: ListWatch<KubeObject>, shardSelector: string): Promise<never> {
+  for (;;) {
+    const { resourceVersion } = await source.listPage({ limit: 1 }, signal);
+    await source.watch({ shardSelector, resourceVersion }, { event: () => undefined }, signal);
+  }
+}
 
 // A list of Pods has its metadata before its items.
 function readPage(body: Buffer): ReturnType<Codec<KubeObject>['readPage']> {

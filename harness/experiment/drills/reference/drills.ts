@@ -35,8 +35,9 @@ export const REFERENCE_DRILLS: Record<DrillName, Drill<ReferenceSubject>> = {
 
 const HOT_NAMESPACE = 'hot-shardbench';
 const MIN_HOT_OBJECTS = 150;
-// Unpaced, the creates would take the whole machine, and the drill would time that.
-const HOT_CREATES_PER_SECOND = 100;
+// Far above the scenario's rate, the creates would swamp the effect store and the machine, and the drill would time that.
+const HOT_SHARE_OF_RATE = 0.5;
+const MIN_HOT_CREATES_PER_SECOND = 25;
 // Three storms of each kind, in an order that favours neither as the processes warm up.
 const STORMS_IGNORE_BUDGET = [false, true, true, false, false, true];
 
@@ -105,7 +106,7 @@ async function heatNamespace(stage: Stage, subject: ReferenceSubject): Promise<v
   // Nearly two replicas' worth.
   const count = Math.max(MIN_HOT_OBJECTS, Math.ceil((scenario.objects.count * 2) / (scenario.replicas - 1)));
   stage.step(`Began creating ${count} objects in ${HOT_NAMESPACE}`);
-  const restraint = { burstPerSecond: HOT_CREATES_PER_SECOND };
+  const restraint = { burstPerSecond: Math.max(MIN_HOT_CREATES_PER_SECOND, HOT_SHARE_OF_RATE * scenario.churn.rate) };
   await churn.add({ ...workload, namespaces: [HOT_NAMESPACE], restraint }, { version: 0, objects: [] }, count);
   const sharers = (): number =>
     new Set(
