@@ -29,8 +29,11 @@ spec:
         resources: [pods/proxy, jobs, clusterroles, clusterrolebindings, rolebindings]
         operations: [CREATE, CONNECT]
   matchConditions:
+    # Also the workers' accounts, since a member can put any of these rights in the writers' role.
     - name: member
-      expression: "has(request.userInfo.groups) && 'shardbench:workers' in request.userInfo.groups"
+      expression: >-
+        (has(request.userInfo.groups) && 'shardbench:workers' in request.userInfo.groups) ||
+        request.userInfo.username.matches('^system:serviceaccount:shardbench-[0-9a-f]{8}-workers:')
   variables:
     - name: home
       expression: "'^shardbench-[0-9a-f]{8}-workers$'"

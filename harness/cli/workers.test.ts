@@ -179,7 +179,8 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
     });
     const copies: unknown[] = [];
     shared.node.meddling = {
-      clockErrorMs: (pod) => (isWorker(pod, 'light-watchers', 0) ? CLOCK_ERROR_MS : 0),
+      // Ahead, since a lag that came out negative would pass for a short one.
+      clockErrorMs: (pod) => (isWorker(pod, 'light-watchers', 0) ? -CLOCK_ERROR_MS : 0),
       async beforeStart({ metadata, spec }) {
         const path = `/api/v1/namespaces/${metadata.namespace}/secrets/${spec.imagePullSecrets[0].name}`;
         copies.push(await shared.admin.json({ path }));
@@ -295,6 +296,24 @@ describe.runIf(canRunPods)('on an existing cluster', () => {
       subjects: [{ kind: 'User', name: 'someone' }],
     };
     await expect(tryTo(`${RBAC}/clusterrolebindings`, binding)).rejects.toThrow("may bind only a run's roles");
+  });
+
+  test("the shipped policy also binds the workers' accounts, to which the user can pass those rights", async () => {
+    const home = 'shardbench-unrestricted';
+    const account = 'system:serviceaccount:shardbench-0123abcd-workers:writer';
+    await post('/api/v1/namespaces', { metadata: { name: home } });
+    await post(`${RBAC}/namespaces/${home}/rolebindings`, {
+      metadata: { name: 'passed-on' },
+      roleRef: { kind: 'ClusterRole', name: 'shardbench-workers' },
+      subjects: [{ kind: 'User', name: account }],
+    });
+    await using writer = shared.actingAs(account);
+    const spec = { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'c', image: 'i' }] } } };
+    const path = `/apis/batch/v1/namespaces/${home}/jobs`;
+    const tryJob = () =>
+      writer.bytes({ method: 'POST', path, query: { dryRun: 'All' }, body: { metadata: { name: 'j' }, spec } });
+    // The binding takes a moment to count.
+    await vi.waitFor(() => expect(tryJob()).rejects.toThrow("only in a workers' namespace"), 10_000);
   });
 
   test('when the coordinator is killed the load stops, and after clean nothing of any run is left', async () => {
