@@ -35,8 +35,8 @@ export const workersSchema = z.strictObject({
   tolerations: z.array(toleration).default([]).describe('As in a Pod.'),
   resources: z
     .strictObject({
-      writer: resources.optional().describe("Requests and limits of each writer's Pod."),
-      replica: resources.optional().describe('Requests and limits of each Pod that lists or watches.'),
+      writer: resources.optional().describe("Requests and limits of each writer's Pod, and of the lister's."),
+      replica: resources.optional().describe('Requests and limits of each Pod that watches.'),
     })
     .default({})
     .describe('As in a container. A request that is left out is sized from the scenario.'),

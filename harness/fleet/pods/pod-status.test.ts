@@ -16,8 +16,13 @@ test("a node's reason for an end comes before the exit code that it caused", () 
 });
 
 test("a crash is quoted from the end of the container's output", () => {
-  const terminated = { exitCode: 134, reason: 'Error', message: `${'noise\n'.repeat(1000)}heap out of memory\n` };
-  expect(endOf(podWith({ phase: 'Failed' }, { terminated }))).toMatch(/^exited with code 134[^]{0,850}out of memory$/);
+  const terminated = { exitCode: 1, reason: 'Error', message: `${'noise\n'.repeat(1000)}last words\n` };
+  expect(endOf(podWith({ phase: 'Failed' }, { terminated }))).toMatch(/^exited with code 1 [^]{0,850}last words$/);
+});
+
+test("a full heap is named, though all that is left of Node's output is its native stack", () => {
+  const terminated = { exitCode: 134, reason: 'Error', message: '17: 0x195e376  [node]\n' };
+  expect(endOf(podWith({ phase: 'Failed' }, { terminated }))).toMatch(/out of memory.*workers\.resources/);
 });
 
 test('a first pull of the image is no obstacle, and a failed one is', () => {

@@ -22,6 +22,8 @@ export interface Pod {
 
 const ON_ITS_WAY = ['ContainerCreating', 'PodInitializing'];
 const QUOTED_CHARACTERS = 800;
+const SIGABRT_EXIT_CODE = 134;
+const MORE_MEMORY = 'Raise its memory in workers.resources, or use more replicas.';
 
 export function isRunning({ status }: Pod): boolean {
   return status.phase === 'Running' && status.podIP !== undefined;
@@ -33,8 +35,10 @@ export function endOf({ metadata, status }: Pod): string | undefined {
   const terminated = status.containerStatuses?.find(({ name }) => name === 'worker')?.state.terminated;
   if (status.reason === 'Evicted') return `was evicted${quote(status)}`;
   if (disruption) return `was evicted${quote(disruption)}`;
-  if (terminated?.reason === 'OOMKilled') {
-    return 'ran out of memory (OOMKilled). Raise its memory in workers.resources, or use more replicas.';
+  if (terminated?.reason === 'OOMKilled') return `ran out of memory (OOMKilled). ${MORE_MEMORY}`;
+  // Node says so, but the kubelet keeps only the last 2 KB of output, which the native stack fills.
+  if (terminated?.exitCode === SIGABRT_EXIT_CODE) {
+    return `aborted (exit code ${SIGABRT_EXIT_CODE}), as Node does when its heap runs out of memory. ${MORE_MEMORY}`;
   }
   if (metadata.deletionTimestamp) return 'was deleted.';
   if (terminated) return `exited with code ${terminated.exitCode}${quote(terminated)}`;
