@@ -11,6 +11,7 @@ import { openContext, type ClusterChoice } from './context.js';
 import { shareCredentials } from './credential-file.js';
 import { describeCluster, planLines, podLines, type Surroundings } from './description.js';
 import { watchForDistress } from './distress.js';
+import { requireExactVersions } from './exact-versions.js';
 import { describeUser, inspectServers, measureIdleCores } from './inspection.js';
 import { createOwnNamespaces, rehearseCreates } from './own-namespaces.js';
 import { checkPermissions, podNeeds } from './permissions.js';
@@ -54,6 +55,7 @@ export class ExistingCluster implements ClusterProvider {
     const serverVersion = await reachCluster(client, chosen, signal);
     const inPods = this.#options.workers === 'kubernetes';
     await checkPermissions(client, workload.resource, inPods ? podNeeds(scenario) : [], signal);
+    await requireExactVersions(client, signal);
     const user = await describeUser(client, signal);
     const inspection = await inspectServers({ endpoint, namedServers: chosen.namedServers }, signal);
     this.#fitted = { ...inspection, name: chosen.name, serverVersion, endpoint, user, inPods, client, workload };
