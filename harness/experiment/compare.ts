@@ -103,7 +103,10 @@ export function newComparison(
   const image = clusterOptions.workers === 'kubernetes' ? workerSettings(scenario).image : undefined;
   const { mode, encoding } = scenario.controller;
   const runtime = `Node.js ${image ? `from ${image}` : process.version}, ${encoding === 'protobuf' ? encoding : 'JSON'} over HTTP/1.1`;
-  const reading = mode === 'light' ? 'reads only identities, with all replicas in one process' : 'decodes every object';
+  const reading =
+    mode === 'light'
+      ? 'reads only identities, with all replicas in one process'
+      : 'decodes every object, and holds equal field sets in managedFields once';
   return {
     ...envelope,
     kind: 'comparison',
