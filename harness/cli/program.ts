@@ -37,9 +37,10 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
     withClusterFlags(withOutputFlags(withScenarioFlags(program.command(name))));
 
   for (const [name, description] of Object.entries(COMPARISONS)) {
+    const fallback = name === 'sharded' ? "the newest baseline's" : 'standard';
     withWorkersFlag(running(name))
       .description(description)
-      .argument('[scenario]', 'a preset, or a YAML or JSON file (default: standard)')
+      .argument('[scenario]', `a preset, or a YAML or JSON file (default: ${fallback})`)
       .action(async (scenario: string | undefined, flags: CompareFlags) => {
         const { compareCommand } = await import('./commands/compare.js');
         finish(await compareCommand(name as ComparisonCommand, scenario, flags, invocation));
