@@ -28,9 +28,9 @@ export interface Write {
   deferred?: true;
 }
 
-export type WriteRequest = Pick<Write, 'type' | 'target' | 'namespace' | 'name' | 'uid' | 'plannedMs'>;
+type WriteRequest = Pick<Write, 'type' | 'target' | 'namespace' | 'name' | 'uid' | 'plannedMs'>;
 
-export interface PendingWrite {
+interface PendingWrite {
   write: Write;
   /** Deletes that were acknowledged before this write was sent. */
   follows: Write[];

@@ -16,12 +16,11 @@ const TOKEN_SECONDS = 30 * 24 * 3600;
 /** For a cluster that the harness started: the accounts are never removed. */
 export async function createIdentities(admin: Endpoint, resource: Resource, signal: AbortSignal): Promise<Identities> {
   await using client = new KubeClient(admin);
-  const post = <Body>(path: string, body: object): Promise<Body> => client.json({ method: 'POST', path, body, signal });
+  const post = (path: string, body: object): Promise<unknown> => client.json({ method: 'POST', path, body, signal });
 
   async function create(role: Role): Promise<Credentials> {
-    const accounts = `/api/v1/namespaces/${IDENTITY_NAMESPACE}/serviceaccounts`;
     const metadata = { name: `shardbench-${role}` };
-    await post(accounts, { metadata: { name: role } });
+    await post(`/api/v1/namespaces/${IDENTITY_NAMESPACE}/serviceaccounts`, { metadata: { name: role } });
     await post(`/apis/${RBAC_GROUP}/v1/clusterroles`, {
       metadata,
       rules: rulesFor(role, resource),
@@ -31,10 +30,7 @@ export async function createIdentities(admin: Endpoint, resource: Resource, sign
       roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', ...metadata },
       subjects: [{ kind: 'ServiceAccount', namespace: IDENTITY_NAMESPACE, name: role }],
     });
-    const { status } = await post<{ status: { token: string } }>(`${accounts}/${role}/token`, {
-      spec: { expirationSeconds: TOKEN_SECONDS },
-    });
-    return bearer(status.token);
+    return requestToken(client, { namespace: IDENTITY_NAMESPACE, name: role }, signal);
   }
 
   await post('/api/v1/namespaces', { metadata: { name: IDENTITY_NAMESPACE } });
@@ -45,6 +41,16 @@ export function rulesFor(role: Role, resource: Resource): object[] {
   return [{ apiGroups: [apiGroup(resource)], resources: [resource.plural], verbs: VERBS[role] }];
 }
 
-export function userName(role: Role): string {
-  return `system:serviceaccount:${IDENTITY_NAMESPACE}:${role}`;
+export async function requestToken(
+  admin: KubeClient,
+  { namespace, name }: { namespace: string; name: string },
+  signal: AbortSignal,
+): Promise<Credentials> {
+  const { status } = await admin.json<{ status: { token: string } }>({
+    method: 'POST',
+    path: `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`,
+    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
+    signal,
+  });
+  return bearer(status.token);
 }

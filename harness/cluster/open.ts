@@ -5,7 +5,6 @@ import type { ClusterContext } from './context.js';
 import { ExistingCluster, type ExistingOptions } from './existing/cluster.js';
 import { KindCluster, type KindOptions } from './kind/cluster.js';
 import { LocalCluster } from './local/cluster.js';
-import type { OwnedCluster } from './owned.js';
 import type { ClusterProvider } from './provider.js';
 
 type ClusterKind = ClusterDescription['kind'];
@@ -28,25 +27,10 @@ export async function openCluster(
   context: ClusterContext,
   signal: AbortSignal,
 ): Promise<ClusterProvider> {
-  if (options.cluster !== 'existing') return openOwnedCluster(options, context, signal);
   refuseForeignOptions(options);
-  return new ExistingCluster(options, context);
-}
-
-/** For work that kills servers or switches their gate. */
-export async function openOwnedCluster(
-  options: ClusterOptions,
-  context: ClusterContext,
-  signal: AbortSignal,
-): Promise<OwnedCluster> {
-  if (options.cluster === 'existing') {
-    throw new InputError(
-      'This command restarts API servers, so it cannot run on an existing cluster. Use --cluster local or kind.',
-    );
-  }
-  const { apiServerFlags } = context.scenario.cluster;
-  refuseForeignOptions(options);
+  if (options.cluster === 'existing') return new ExistingCluster(options, context);
   if (options.cluster === 'kind') return KindCluster.open(options, context, signal);
+  const { apiServerFlags } = context.scenario.cluster;
   return new LocalCluster(context.workspace, await findBinaries(options, context, signal), apiServerFlags);
 }
 

@@ -18,7 +18,7 @@ import { buildRig, type Rig } from './rig.js';
 import { requireRoom } from './room.js';
 import { runTrial } from './trial/trial.js';
 
-export interface ComparisonRequest {
+interface ComparisonRequest {
   /** Ends the name of the run's folder. */
   label: string;
   scenario: Scenario;

@@ -30,7 +30,7 @@ export interface Rig extends AsyncDisposable {
   signal: AbortSignal;
 }
 
-export interface RigRequest {
+interface RigRequest {
   scenario: Scenario;
   clusterOptions: ClusterOptions;
   /** The gate states that trials will ask for. */

@@ -6,7 +6,7 @@ import { ReplicaSlot } from './replica-slot.js';
 import { startAll } from './start-all.js';
 import type { WorkerClock } from './worker-clock.js';
 
-export type StartReplica = (request: ListRequest) => Promise<Worker<'replica'>>;
+type StartReplica = (request: ListRequest) => Promise<Worker<'replica'>>;
 
 /** The replicas of one arm. */
 export class Fleet implements AsyncDisposable {

@@ -22,7 +22,7 @@ export interface KubeRequest {
   signal?: AbortSignal | undefined;
 }
 
-export interface ClientOptions {
+interface ClientOptions {
   /** The most connections, and so the most requests in flight. Default: unlimited. */
   connections?: number;
 }

@@ -1,7 +1,7 @@
 import type { KubeClient } from './client.js';
 import { apiGroup, type Resource } from './resource.js';
 
-export interface ServedResource extends Resource {
+interface ServedResource extends Resource {
   verbs: string[];
   /** Its plural, singular, kind and short names, in lower case. */
   aliases: string[];

@@ -32,7 +32,7 @@ export interface ListWatch<T> {
   watch(query: WatchQuery, observer: WatchObserver<T>, signal: AbortSignal): Promise<void>;
 }
 
-export interface Collection {
+interface Collection {
   resource: Resource;
   /** Default: all namespaces. */
   namespace?: string | undefined;

@@ -2,7 +2,7 @@
 import protobuf from 'protobufjs/minimal.js';
 import type { Status } from './api-error.js';
 
-export type Reader = protobuf.Reader;
+type Reader = protobuf.Reader;
 
 const MAGIC = Buffer.from('k8s\0', 'latin1');
 const UNKNOWN_RAW = 2;

@@ -17,7 +17,7 @@ export interface Segment {
   stream?: string | undefined;
 }
 
-export interface History {
+interface History {
   /** Oldest first. */
   segments: readonly Segment[];
   /** What the replica's handler got. */

@@ -41,7 +41,7 @@ export interface Axis {
 }
 
 /** Series take their colour from their place in the list: put the baseline first. */
-export interface Series {
+interface Series {
   name: string;
   values: number[];
 }

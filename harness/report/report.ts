@@ -10,7 +10,7 @@ import type { Block, Highlight, Section, Table } from './document.js';
 import { join, speakingFor, type Part } from './join.js';
 import { assess } from './kinds.js';
 
-export interface ReportJson {
+interface ReportJson {
   formatVersion: number;
   verdict: Verdict | null;
   reasons: string[];

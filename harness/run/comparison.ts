@@ -67,7 +67,7 @@ const storm = z.object({
 const faultWrites = z.object({ planned: z.number(), acknowledged: z.number(), firstFailure: z.string().optional() });
 export type FaultWrites = z.infer<typeof faultWrites>;
 
-export const FINDING_KINDS = ['missing', 'stale', 'not-deleted', 'overlap', 'lost-event', 'ledger-mismatch'] as const;
+const FINDING_KINDS = ['missing', 'stale', 'not-deleted', 'overlap', 'lost-event', 'ledger-mismatch'] as const;
 
 const audit = z.object({
   liveObjects: z.number(),

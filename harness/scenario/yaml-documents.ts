@@ -13,7 +13,7 @@ import { InputError, messageOf } from '../process/errors.js';
 
 const MAX_ALIASES = 100;
 
-export interface YamlDocument {
+interface YamlDocument {
   document: Document.Parsed;
   value: unknown;
   lineAt: (offset: number) => number;

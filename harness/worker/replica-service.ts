@@ -42,7 +42,7 @@ export interface ReplicaApi {
 
 type ProcessCosts = Pick<ReplicaReading, 'cpuSeconds' | 'peakBytes' | 'sharedCpuSeconds'>;
 
-export interface ReplicaHousing {
+interface ReplicaHousing {
   scratchFolder: string;
   codec: Codec<KubeObject>;
   costs: () => ProcessCosts;

@@ -14,7 +14,7 @@ export interface Service<Api extends object = object> {
   registry: Registry;
 }
 
-export interface Listening {
+interface Listening {
   token: string;
   host: string;
   port: number;

@@ -13,7 +13,7 @@ import { digestOf, type Snapshot } from '../measure/snapshot.js';
 import { configured } from './protocol.js';
 import type { Service } from './serve.js';
 
-export interface WriterConfig extends WriterOptions {
+interface WriterConfig extends WriterOptions {
   targets: Endpoint[];
   inventory: Snapshot;
 }

@@ -11,7 +11,7 @@ export interface Consent {
   allowKind?: string | undefined;
 }
 
-export interface Plan {
+interface Plan {
   /** Lines on the cluster itself. */
   cluster: Record<string, string>;
   workload: Workload;

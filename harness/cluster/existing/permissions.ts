@@ -7,7 +7,7 @@ import { copiedSecrets } from '../../scenario/workers-schema.js';
 import { RBAC_GROUP } from '../identities.js';
 
 /** Without a namespace, the right must hold in all of them, since the run's do not exist yet. */
-export interface Need {
+interface Need {
   verbs: string[];
   resource: string;
   group?: string;

@@ -18,7 +18,7 @@ export interface ProtocolSettings {
   maxConcurrentLists: number;
 }
 
-export interface Situation {
+interface Situation {
   identity: string;
   settings: ProtocolSettings;
   view: View;

@@ -1,6 +1,6 @@
-import { IDENTITY_NAMESPACE } from '../../cluster/identities.js';
+import { IDENTITY_NAMESPACE, RBAC_GROUP, requestToken } from '../../cluster/identities.js';
 import { KubeClient } from '../../kube/client.js';
-import { bearer, type Endpoint } from '../../kube/endpoint.js';
+import type { Endpoint } from '../../kube/endpoint.js';
 import { apiGroup, type Resource } from '../../kube/resource.js';
 import { accountOf, type Account } from '../../scenario/manifests/account.js';
 import type { ManifestDocument, WrittenObject } from '../../scenario/manifests/documents.js';
@@ -8,9 +8,7 @@ import { readSetup } from '../../scenario/manifests/setup.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { applyManifests } from './apply.js';
 
-const RBAC_GROUP = 'rbac.authorization.k8s.io';
 const STAND_IN: Account = { namespace: IDENTITY_NAMESPACE, name: 'controller' };
-const TOKEN_SECONDS = 7 * 24 * 3600;
 
 /**
  * Creates the controller's account. Where the manifests name none, a stand-in gets their roles, and every right to
@@ -44,15 +42,10 @@ export async function controllerIdentity(
   scenario: Scenario,
   signal: AbortSignal,
 ): Promise<{ endpoint: Endpoint; namespace: string }> {
-  const { namespace, name } = await controllerAccount(scenario);
+  const account = await controllerAccount(scenario);
   await using client = new KubeClient(admin);
-  const { status } = await client.json<{ status: { token: string } }>({
-    method: 'POST',
-    path: `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`,
-    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
-    signal,
-  });
-  return { endpoint: { ...admin, credentials: bearer(status.token) }, namespace };
+  const credentials = await requestToken(client, account, signal);
+  return { endpoint: { ...admin, credentials }, namespace: account.namespace };
 }
 
 function standInRole(resource: Resource): WrittenObject {

@@ -6,7 +6,7 @@ import { auditEvents, countDuplicates, versionsOfEvents, type OwnerOf } from '..
 import { Findings } from '../../measure/findings.js';
 import { WriteTimings, type WriteWindow } from '../../measure/write-timings.js';
 
-export interface Followed {
+interface Followed {
   /** Writes that fell in an unbroken watch. */
   audited: number;
   duplicates: number;

@@ -40,7 +40,7 @@ export interface Observation {
   seconds: number;
 }
 
-export interface TrialPlan {
+interface TrialPlan {
   index: number;
   /** How long the other arm's storm is expected to take, which the first arm's window must match. */
   lastStormSeconds: number | undefined;

@@ -3,7 +3,7 @@ import { nowMs } from '../../churn/time.js';
 import { startingAt } from '../../fleet/remote.js';
 import type { Stage } from './stage.js';
 
-export interface Opened<Before, Result> {
+interface Opened<Before, Result> {
   before: Before;
   startMs: number;
   result: Promise<Result>;

@@ -9,7 +9,7 @@ import type { MetricName } from '../../scenario/metrics.js';
 import type { Observation } from './observe.js';
 
 /** A value, or the reason that there is none. */
-export type Reading = number | { unavailable: string };
+type Reading = number | { unavailable: string };
 
 const NO_SERVER_METRICS = { unavailable: "the API server's metrics cannot be read" };
 const NO_PROC = { unavailable: "it needs the API server's process under this machine's /proc" };

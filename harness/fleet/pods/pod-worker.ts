@@ -15,7 +15,7 @@ import { post, remote, type WorkerAddress } from '../remote.js';
 import type { Pod } from './pod-status.js';
 import { POLL_MS, type StartedJob } from './started-job.js';
 
-export interface Posting {
+interface Posting {
   name: string;
   pod: Pod;
   job: StartedJob;

@@ -7,7 +7,7 @@ export const DRIFT_FACTOR = 1.5;
 /** A twin takes half of the writes, and its restart and storm see no others, so these say nothing against a lone server's. */
 const LAYOUT_BOUND = METRIC_NAMES.filter((name) => /^(apiserver\.cpu|restart)\.|storm/.test(name));
 
-export interface Sample {
+interface Sample {
   mean: number;
   values: number[];
 }

@@ -15,7 +15,7 @@ import type { Service } from '../serve.js';
 import { openJournal, type Happening } from './journal.js';
 import { Tap } from './tap.js';
 
-export interface ControllerConfig {
+interface ControllerConfig {
   endpoint: Endpoint;
   settings: ControllerSettings;
   reconnectBackoff: BackoffPolicy;

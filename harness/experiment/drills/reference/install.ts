@@ -1,9 +1,10 @@
 // The drills run on the RBAC and the FlowSchema that ship for users, so a fault in either fails them.
 import { readFile } from 'node:fs/promises';
 import { parseAllDocuments } from 'yaml';
+import { requestToken } from '../../../cluster/identities.js';
 import { hasCode } from '../../../kube/api-error.js';
 import type { KubeClient } from '../../../kube/client.js';
-import { bearer, type Credentials } from '../../../kube/endpoint.js';
+import type { Credentials } from '../../../kube/endpoint.js';
 import { collectionPath } from '../../../kube/resource.js';
 import { packagePath } from '../../../process/package.js';
 
@@ -15,8 +16,6 @@ interface Manifest {
 
 /** Both the namespace and the ServiceAccount of clusters/controller/rbac.yaml. */
 export const ACCOUNT = 'sharded-controller';
-
-const TOKEN_SECONDS = 24 * 3600;
 
 export async function installController(admin: KubeClient, signal: AbortSignal): Promise<Credentials> {
   for (const file of ['rbac.yaml', 'flow-schema.yaml']) {
@@ -32,11 +31,5 @@ export async function installController(admin: KubeClient, signal: AbortSignal):
       });
     }
   }
-  const { status } = await admin.json<{ status: { token: string } }>({
-    method: 'POST',
-    path: `/api/v1/namespaces/${ACCOUNT}/serviceaccounts/${ACCOUNT}/token`,
-    body: { spec: { expirationSeconds: TOKEN_SECONDS } },
-    signal,
-  });
-  return bearer(status.token);
+  return requestToken(admin, { namespace: ACCOUNT, name: ACCOUNT }, signal);
 }
