@@ -95,11 +95,25 @@ async function race(stage: Stage, side: Side, commands: Record<string, string[]>
     const costs = JSON.parse(await contender.firstLine) as Costs;
     synced.push({ name, contender, costs: { ...costs, peakBytes: processPeakBytes(contender.pid) ?? NaN } });
   }
-  const seconds = (CONTEST.warmUpEvents + CONTEST.measuredEvents) / EVENTS_PER_SECOND + 1;
-  await stage.writer.churn({ ratePerSecond: EVENTS_PER_SECOND, seconds });
+  await churnUntilEnded(
+    stage,
+    EVENTS_PER_SECOND,
+    synced.map(({ contender }) => contender),
+  );
   const results = new Map<string, Costs>();
   for (const { name, contender, costs } of synced) results.set(name, { ...costs, ...(await lastLine(contender)) });
   return results;
+}
+
+/** A contender ends by itself once it has had its events, however far behind it falls. */
+export async function churnUntilEnded(
+  { writer }: Stage,
+  ratePerSecond: number,
+  contenders: ManagedProcess[],
+): Promise<void> {
+  const churning = writer.churn({ ratePerSecond, seconds: 60 });
+  await Promise.race([Promise.all(contenders.map(({ exited }) => exited)), churning]);
+  await Promise.all([writer.stop(), churning]);
 }
 
 export async function lastLine(contender: ManagedProcess): Promise<Pick<Costs, 'eventCpuSeconds'>> {

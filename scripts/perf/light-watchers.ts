@@ -8,7 +8,7 @@ import { copiesSent, type ArmName } from '../../harness/scenario/arms.js';
 import { formatSelector } from '../../harness/sharding/selector.js';
 import { equalShard } from '../../harness/sharding/shard.js';
 import { nodeContender, onBed, startContender } from './bed.js';
-import { buildClientGo, lastLine } from './informers.js';
+import { buildClientGo, churnUntilEnded, lastLine } from './informers.js';
 import type { Row } from './row.js';
 
 const OBJECTS = 200;
@@ -83,9 +83,6 @@ async function contenderRound(
     measuredEvents: ROUND_SECONDS * eventsPerSecond,
   });
   await contender.firstLine;
-  // It ends by itself once it has had its events, however far behind it falls.
-  const churning = stage.writer.churn({ ratePerSecond: WRITES_PER_SECOND, seconds: 60 });
-  await Promise.race([contender.exited, churning]);
-  await Promise.all([stage.writer.stop(), churning]);
+  await churnUntilEnded(stage, WRITES_PER_SECOND, [contender]);
   return (await lastLine(contender)).eventCpuSeconds;
 }
