@@ -4,8 +4,8 @@ import type { View, Write } from './view.js';
 
 // These are fractions of a Lease's duration, from its last renewal. The holder stops well before it can be evicted,
 // since clocks may run at different rates. Eviction leaves time to pass its ranges on before the duration is over.
-export const USABLE_LEASE = 0.8;
-const EVICTABLE_LEASE = 0.9;
+export const USABLE_LEASE = 0.77;
+const EVICTABLE_LEASE = 0.85;
 const LOST_CONTACT = 0.6;
 
 export class Liveness {

@@ -30,7 +30,7 @@ export function estimateDrills({ names, scenario, timing, clusterOptions }: Dril
   const servers = names.map((name) => REFERENCE_DRILLS[name].gates?.length ?? 1);
   const arms = Array.from({ length: Math.max(...servers) }, () => 'server-side' as const);
   const rough = estimate(scenario, arms, clusterOptions.cluster);
-  const drillSeconds = 1 + timing.leaseSeconds + 0.6 * scenario.replicas + scenario.objects.count / 1000;
+  const drillSeconds = 7 + timing.leaseSeconds + 0.6 * scenario.replicas + scenario.objects.count / 1000;
   const totalSeconds = rough.setUpSeconds + sum(servers.map((count) => drillSeconds + 4 * (count - 1) ** 3));
   return { ...rough, totalSeconds };
 }
