@@ -21,7 +21,7 @@ export function printDryRun(
     `Limits in force: ${JSON.stringify(limits)}`,
     `Expected time: about ${formatDuration(seconds)} on two cores, once the binaries are there`,
     `Expected memory: about ${formatValue(memoryBytes, 'bytes')}`,
-    `Expected temporary disk: about ${formatValue(diskBytes, 'bytes')}`,
+    `Expected temporary disk: ${diskBytes > 0 ? `about ${formatValue(diskBytes, 'bytes')}` : 'none'}`,
   ];
   const documents = (manifests ?? []).map(
     (each) => `\n---\n${stringify(each, { aliasDuplicateObjects: false }).trimEnd()}`,

@@ -15,6 +15,8 @@ export interface ScenarioFlags {
 
 export type ClusterFlags = Partial<ClusterOptions>;
 
+const EXISTING_CLUSTER_FLAGS = ['context', 'kubeconfig', 'endpoint', 'yes', 'allow-kind'];
+
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
@@ -52,8 +54,12 @@ export function withWorkersFlag(command: Command): Command {
   return command.addOption(workersOption());
 }
 
-/** For a command that a user may well try it on. `why` completes a sentence that starts with the command's name. */
-export function withLocalWorkersOnly(command: Command, why: string): Command {
+/**
+ * For a command that refuses existing clusters and Pods. Their flags stay, unlisted, so that trying them gets the reason.
+ * `why` completes a sentence that starts with the command's name.
+ */
+export function onThisMachineOnly(command: Command, why: string): Command {
+  for (const option of command.options) if (EXISTING_CLUSTER_FLAGS.includes(option.name())) option.hideHelp();
   return command.addOption(workersOption().hideHelp()).hook('preAction', () => {
     if (command.opts<ClusterFlags>().workers !== 'kubernetes') return;
     throw new InputError(`--workers kubernetes is for bench, baseline and sharded. ${command.name()} ${why}.`);

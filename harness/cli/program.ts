@@ -11,9 +11,9 @@ import type { ReportFlags } from './commands/report.js';
 import type { PreflightFlags } from './commands/preflight.js';
 import type { Outcome } from './exit-codes.js';
 import {
+  onThisMachineOnly,
   repeatable,
   withClusterFlags,
-  withLocalWorkersOnly,
   withOutputFlags,
   withScenarioFlags,
   withWorkersFlag,
@@ -60,7 +60,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await reportCommand(runs, { ...flags, outGiven: command.getOptionValueSource('out') === 'cli' }));
     });
 
-  withLocalWorkersOnly(running('drill'), 'kills API servers, and Pods are reached through them')
+  onThisMachineOnly(running('drill'), 'kills API servers, and Pods are reached through them')
     .description('inflict faults on the sharded controller under churn, and audit what it did')
     .argument('[name...]', `any of: ${DRILL_NAMES.join(', ')} (default: all)`)
     .option('--scenario <scenario>', 'a preset or a file (default: 1,000 objects, 50 writes a second, 4 replicas)')
@@ -77,7 +77,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await preflightCommand(flags, invocation));
     });
 
-  withLocalWorkersOnly(running('capacity'), 'overloads and restarts API servers, and Pods are reached through them')
+  onThisMachineOnly(running('capacity'), 'overloads and restarts API servers, and Pods are reached through them')
     .description('sweep sizes, search for the highest write rate, forecast a larger cluster, and compare storm shapes')
     .argument('[scenario]', 'a preset, or a YAML or JSON file (default: capacity)')
     .option('--fresh', 'start again, even if the newest run of this scenario was cut short')
@@ -86,7 +86,7 @@ export function createProgram(invocation: Invocation, finish: (outcome: Outcome)
       finish(await capacityCommand(scenario, flags, invocation));
     });
 
-  withLocalWorkersOnly(running('loadtest'), 'runs k6 or autocannon on this machine')
+  onThisMachineOnly(running('loadtest'), 'runs k6 or autocannon on this machine')
     .description('time sharded against whole lists with k6, or saturate the server with autocannon, gate off and on')
     .addArgument(new Argument('<name>', 'the test').choices(LOAD_TESTS))
     .argument('[scenario]', 'a preset, or a YAML or JSON file (default: loadtest)')

@@ -8,5 +8,5 @@ export function refusalIn(serverName: string, output: string): string | undefine
 }
 
 export function flagHint(chosenFlags: readonly string[]): string {
-  return chosenFlags.length > 0 ? `\nCheck cluster.apiServerFlags: ${chosenFlags.join(' ')}` : '';
+  return chosenFlags.length > 0 ? `\n(Check cluster.apiServerFlags: ${chosenFlags.join(' ')})` : '';
 }

@@ -70,7 +70,7 @@ describe.runIf(canStandIn)('kind', () => {
     {
       await using cluster = await open({ keep: true, kindImage: 'example.com/mine:1' }, ['--no-such-flag=1']);
       await expect(cluster.prepare(preparation([true], seed), signal)).rejects.toThrow(
-        /refused to start: unknown flag: --no-such-flag\nCheck cluster.apiServerFlags/,
+        /refused to start: unknown flag: --no-such-flag\n\(Check cluster.apiServerFlags/,
       );
     }
     await workspace[Symbol.asyncDispose]();
