@@ -5,7 +5,8 @@ import { canStandIn } from '../cluster/fixtures/kind-programs.js';
 import { startStandInEngine } from '../cluster/fixtures/stand-in-engine.js';
 import { sandbox, TINY } from './fixtures/run-cli.js';
 
-describe.runIf(canStandIn)('--cluster kind', () => {
+// Two clusters take minutes to start beside a busy test.
+describe.runIf(canStandIn)('--cluster kind', { timeout: 400_000 }, () => {
   test('runs a baseline and then the sharded comparison, and deletes its clusters', async () => {
     await using engine = await startStandInEngine();
     const cli = sandbox();
