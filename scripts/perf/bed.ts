@@ -19,13 +19,13 @@ export interface Job {
   token: string;
 }
 
-/** One real server with the gate on, over this many Pods. */
+/** One real server with the gate on, over these Pods. */
 export async function onBed<Result>(
-  count: number,
+  objects: { count: number; template?: string | undefined },
   signal: AbortSignal,
   perform: (stage: Stage, side: Side) => Promise<Result>,
 ): Promise<Result> {
-  const scenario = scenarioSchema.parse({ objects: { count }, replicas: 1, churn: { mix: { update: 1 } } });
+  const scenario = scenarioSchema.parse({ objects, replicas: 1, churn: { mix: { update: 1 } } });
   const clusterOptions = { cluster: 'local' } as const;
   await using rig = await buildRig({ scenario, clusterOptions, gates: [true], progress: QUIET_PROGRESS, signal });
   return await onStage(rig, ['gate-only'], (stage) => perform(stage, stage.plane.sides[0] as Side));

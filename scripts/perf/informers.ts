@@ -53,8 +53,8 @@ const MATCHES: { ours: string; theirs: string; targets: Partial<Record<keyof Cos
   { ours: 'Bare Node', theirs: 'client-node', targets: FLOOR },
 ];
 
-export function informerRows(signal: AbortSignal): Promise<Row[]> {
-  return onBed(OBJECTS, signal, async (stage, side) => {
+export function informerRows(signal: AbortSignal, template?: string): Promise<Row[]> {
+  return onBed({ count: OBJECTS, template }, signal, async (stage, side) => {
     const commands = {
       Informer: nodeContender('informer', nodeFlags('replica')),
       'Lazy informer': nodeContender('library', STOCK_NODE),

@@ -24,7 +24,7 @@ const CONTESTS = [
 ] as const;
 
 export function lightWatcherRows(signal: AbortSignal): Promise<Row[]> {
-  return onBed(OBJECTS, signal, async (stage, side) => {
+  return onBed({ count: OBJECTS }, signal, async (stage, side) => {
     const clientGo = await buildClientGo(stage);
     const rows: Row[] = [];
     for (const { name, arm, target } of CONTESTS) {

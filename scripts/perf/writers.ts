@@ -29,7 +29,7 @@ const ROUND_SECONDS = 2;
 const ROUNDS = 3;
 
 export function writerRows(signal: AbortSignal): Promise<Row[]> {
-  return onBed(2000, signal, async (stage, side) => {
+  return onBed({ count: 2000 }, signal, async (stage, side) => {
     const k6 = await findK6(stage.rig.workspace, console.error, signal);
     const script = packagePath('scripts/perf/contenders/k6-writer.ts');
     const commands = {
