@@ -9,7 +9,7 @@ import type { KubeObject, Resource } from '../kube/resource.js';
 import { equalShard, SHARD_KEYS, type ShardKey } from '../sharding/shard.js';
 import { Informer, type InformerStats } from './informer.js';
 import { requireListable } from './listable.js';
-import { KEY_RULE, keyFitsResource, resourceSchema } from './options.js';
+import { checkOptions, KEY_RULE, keyFitsResource, resourceSchema } from './options.js';
 import type { Change, ReadonlyStore } from './store.js';
 
 export interface LazyInformerOptions<T> {
@@ -57,8 +57,7 @@ const settingsSchema = z
 /** Keeps one shard of a collection as the bytes that the server sent, and decodes an object when asked. */
 export async function createInformer<T = KubeObject>(options: LazyInformerOptions<T>): Promise<LazyInformer<T>> {
   const { kubeConfig, onChange, onListed, onError = () => undefined, ...given } = options;
-  const { data: settings, error } = settingsSchema.safeParse(given);
-  if (!settings) throw new TypeError(`The informer's options are wrong.\n${z.prettifyError(error)}`);
+  const settings = checkOptions('informer', settingsSchema, given);
   const { resource, namespace, key, shard } = settings;
   const client = new KubeClient(await endpointFromKubeConfig(kubeConfig));
   const informer = new Informer({

@@ -91,12 +91,17 @@ const settingsSchema = z
 export type Settings = z.infer<typeof settingsSchema> & ProtocolSettings;
 
 export function resolveSettings(given: ControllerSettings): Settings {
-  const { data, error } = settingsSchema.safeParse(given);
-  if (!data) throw new TypeError(`The controller's options are wrong.\n${z.prettifyError(error)}`);
+  const data = checkOptions('controller', settingsSchema, given);
   return {
     ...data,
     leaseMs: data.leaseSeconds * 1000,
     handoffTimeoutMs: data.handoffTimeoutSeconds * 1000,
     rebalanceMs: data.rebalanceSeconds * 1000,
   };
+}
+
+export function checkOptions<Checked>(owner: string, schema: z.ZodType<Checked>, given: unknown): Checked {
+  const result = schema.safeParse(given);
+  if (!result.success) throw new TypeError(`The ${owner}'s options are wrong.\n${z.prettifyError(result.error)}`);
+  return result.data;
 }
