@@ -66,7 +66,8 @@ export class KubeClient implements AsyncDisposable {
 
   async bytes(request: KubeRequest): Promise<Buffer> {
     const chunks: Buffer[] = [];
-    await this.stream(request, { whole: true, data: (chunk) => chunks.push(chunk) });
+    const keep = (chunk: Buffer): void => void chunks.push(chunk);
+    await this.stream(request, { data: keep, inflated: keep });
     return Buffer.concat(chunks);
   }
 

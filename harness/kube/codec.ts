@@ -15,7 +15,7 @@ export type WatchEvent<T> =
   | { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: T }
   | { type: 'BOOKMARK'; resourceVersion: string; endsInitialEvents: boolean };
 
-/** How responses are asked for and read. */
+/** How responses are asked for and read. Reading may overwrite the bytes. */
 export interface Codec<T extends KubeObject> {
   acceptList: string;
   acceptWatch: string;

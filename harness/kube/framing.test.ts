@@ -43,7 +43,8 @@ const identityOf = ({ metadata: { uid, name, namespace, resourceVersion } }) => 
   metadata: { uid, name, namespace, resourceVersion },
 });
 
-function readInChunks(codec, bytes, cuts) {
+function readInChunks(codec, original, cuts) {
+  const bytes = Buffer.from(original);
   const events = [];
   const read = codec.readEvents((each) => events.push(each));
   const edges = [0, ...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
@@ -77,7 +78,7 @@ test('a page reads as a full parse does, in any key order and with any indentati
   fc.assert(
     fc.property(list, fc.nat(2), (page, indent) => {
       const body = Buffer.from(JSON.stringify(page, null, indent));
-      const full = jsonCodec().readPage(body);
+      const full = jsonCodec().readPage(Buffer.from(body));
       expect(full.items).toEqual(JSON.parse(body.toString()).items ?? []);
       expect(
         lazyCodec()
@@ -98,12 +99,20 @@ test('objects that are managed alike hold one copy of their field set', () => {
   expect(second).toBe(first);
 });
 
+test('more field sets than are remembered, and very long ones, still read as a full parse does', () => {
+  const items = Array.from({ length: 1200 }, (_, index) => {
+    const fieldsV1 = { [`f:${'é'.repeat(index % 97 === 0 ? 9000 : 1)}`]: {}, [`f:${index % 400}`]: {} };
+    return { metadata: { managedFields: [{ fieldsType: 'FieldsV1', fieldsV1 }] } };
+  });
+  expect(jsonCodec().readPage(Buffer.from(JSON.stringify({ metadata: {}, items }))).items).toEqual(items);
+});
+
 test('a truncated page is an error, never a shorter list', () => {
   fc.assert(
     fc.property(fc.array(object, { maxLength: 3 }), fc.nat(), (items, cut) => {
       const body = Buffer.from(JSON.stringify({ metadata: { resourceVersion: '1' }, items }));
       for (const codec of [jsonCodec(), identityCodec()]) {
-        expect(() => codec.readPage(body.subarray(0, cut % body.length))).toThrow(SyntaxError);
+        expect(() => codec.readPage(Buffer.from(body.subarray(0, cut % body.length)))).toThrow(SyntaxError);
       }
     }),
     seeded,

@@ -1,5 +1,6 @@
 import type { KubeClient, KubeRequest } from './client.js';
 import type { Codec, ListPage, WatchEvent } from './codec.js';
+import { discard } from './discard.js';
 import { PageBuffer } from './page-buffer.js';
 import { collectionPath, type KubeObject, type Resource } from './resource.js';
 
@@ -51,8 +52,10 @@ export function createListWatch<T extends KubeObject>(
       const buffer = spare ?? new PageBuffer();
       spare = undefined;
       const request = { ...base, query: { ...query }, accept: codec.acceptList, signal };
-      await client.stream(request, { whole: true, data: (chunk) => buffer.append(chunk) });
-      const page = codec.readPage(buffer.take());
+      let inflated: Buffer | undefined;
+      await client.stream(request, { data: (chunk) => buffer.append(chunk), inflated: (body) => (inflated = body) });
+      const page = codec.readPage(inflated ?? buffer.take());
+      if (inflated) discard(inflated);
       if (page.continueToken !== undefined) spare = buffer;
       return page;
     },

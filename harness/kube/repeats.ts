@@ -4,27 +4,19 @@ const SAMPLED_BYTES = 16;
 // With the buckets, this bounds what is remembered.
 const MAX_LENGTH = 8192;
 
+const buckets = Array.from({ length: BUCKETS }, (): string[] => []);
+
 /**
- * Gives the same value for the same run of bytes, so that the Pods of one workload hold one copy of what they have in
+ * Gives the same string for the same run of bytes, so that the Pods of one workload hold one copy of what they have in
  * common. It forgets old runs, which costs only a second copy.
  */
-export class Repeats<T> {
-  readonly #make: (latin1: string) => T;
-  readonly #buckets = Array.from({ length: BUCKETS }, (): { latin1: string; value: T }[] => []);
-
-  constructor(make: (latin1: string) => T) {
-    this.#make = make;
-  }
-
-  of(bytes: Buffer, start: number, end: number): T {
-    const latin1 = bytes.toString('latin1', start, end);
-    if (latin1.length > MAX_LENGTH) return this.#make(latin1);
-    const bucket = this.#buckets[bucketOf(bytes, start, end)] ?? [];
-    for (const run of bucket) if (run.latin1 === latin1) return run.value;
-    const value = this.#make(latin1);
-    if (bucket.push({ latin1, value }) > RUNS_PER_BUCKET) bucket.shift();
-    return value;
-  }
+export function sharedLatin1(bytes: Buffer, start: number, end: number): string {
+  const latin1 = bytes.toString('latin1', start, end);
+  if (latin1.length > MAX_LENGTH) return latin1;
+  const bucket = buckets[bucketOf(bytes, start, end)] ?? [];
+  for (const run of bucket) if (run === latin1) return run;
+  if (bucket.push(latin1) > RUNS_PER_BUCKET) bucket.shift();
+  return latin1;
 }
 
 // A Map would hash every byte, which costs more than sharing saves.

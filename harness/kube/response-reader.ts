@@ -7,8 +7,8 @@ export interface BodySink {
   opened?(): void;
   /** Decompressed bytes. Throwing ends the request with that error. */
   data(chunk: Buffer): void;
-  /** Nothing is needed before the end, so a compressed body can be inflated in one step, at half the cost. */
-  whole?: boolean;
+  /** Takes a compressed body in place of `data`, in memory of its own. Inflating in one step halves the cost. */
+  inflated?(body: Buffer): void;
 }
 
 type Headers = Record<string, string | string[] | undefined>;
@@ -47,7 +47,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     if (code >= 300) this.#refusal = { code, retryAfter: headers['retry-after'], body: [] };
     else this.#sink.opened?.();
     if (headers['content-encoding'] !== 'gzip') return;
-    if (this.#sink.whole) {
+    if (this.#sink.inflated && !this.#refusal) {
       this.#compressed = [];
       return;
     }
@@ -78,7 +78,7 @@ export class ResponseReader implements Dispatcher.DispatchHandler {
     try {
       // A gzip body ends with its inflated size, and output of that size needs no joining.
       const inflatedBytes = body.readUInt32LE(body.length - 4);
-      this.#deliver(gunzipSync(body, { chunkSize: inflatedBytes + GUNZIP_CHUNK_BYTES }));
+      this.#sink.inflated?.(gunzipSync(body, { chunkSize: inflatedBytes + GUNZIP_CHUNK_BYTES }));
     } catch (error) {
       this.#finish(error as Error);
     }

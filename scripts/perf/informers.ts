@@ -58,7 +58,7 @@ export function informerRows(signal: AbortSignal, template?: string): Promise<Ro
     const commands = {
       Informer: nodeContender('informer', nodeFlags('replica')),
       'Lazy informer': nodeContender('library', STOCK_NODE),
-      'Bare Node': nodeContender('bare', nodeFlags('light-watchers')),
+      'Bare Node': nodeContender('bare', STOCK_NODE),
       'client-node': nodeContender('client-node', STOCK_NODE),
       'client-go': [await buildClientGo(stage)],
     };

@@ -14,13 +14,14 @@ import { job } from './job.js';
 const { endpoint, selectors } = job as Job & InformerContest;
 const signal = new AbortController().signal;
 const meter = startMeter();
-const codec: Codec<KubeObject> =
-  process.argv[2] === 'protobuf'
-    ? { ...protobufIdentityCodec(), readEvents: () => splitFrames(() => meter.event()) }
-    : { ...jsonCodec(), readPage, readEvents: () => splitLines(() => meter.event()) };
+// Light watchers read plain protobuf, and the lazy informer gzipped JSON.
+const isProtobuf = process.argv[2] === 'protobuf';
+const codec: Codec<KubeObject> = isProtobuf
+  ? { ...protobufIdentityCodec(), readEvents: () => splitFrames(() => meter.event()) }
+  : { ...jsonCodec(), readPage, readEvents: () => splitLines(() => meter.event()) };
 
 for (const shardSelector of selectors) {
-  const source = createListWatch(new KubeClient(endpoint), { resource: PODS }, codec);
+  const source = createListWatch(new KubeClient(endpoint), { resource: PODS, gzip: !isProtobuf }, codec);
   const pages = listPages(source, { shardSelector, limit: 500 }, signal);
   while (!(await pages.next()).done);
   void follow(source, shardSelector);
