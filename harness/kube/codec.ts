@@ -1,5 +1,6 @@
 import { ApiError, type Status } from './api-error.js';
 import { parseSharingFieldSets } from './field-sets.js';
+import { JsonCursor } from './json-cursor.js';
 import { splitLines } from './lines.js';
 import type { KubeObject } from './resource.js';
 
@@ -43,12 +44,18 @@ type JsonEvent<T> =
 
 export const INITIAL_EVENTS_END = 'k8s.io/initial-events-end';
 
+// A longer page is not turned into one string, which would double its memory, and which V8 refuses past 512 MB.
+const MAX_WHOLE_PAGE_BYTES = 32 * 2 ** 20;
+
 /** Decodes every object in full, as client-go's and client-node's informers do. */
 export function jsonCodec<T extends KubeObject>(): Codec<T> {
   return {
     acceptList: 'application/json',
     acceptWatch: 'application/json',
     readPage(body) {
+      if (body.length > MAX_WHOLE_PAGE_BYTES) {
+        return readPageByItem(body, (cursor) => parseSharingFieldSets<T>(cursor.slice(), (item) => [item]));
+      }
       const { items, metadata } = parseSharingFieldSets<JsonPage<T>>(body, (page) => page.items ?? []);
       return listPage(items ?? [], metadata);
     },
@@ -67,6 +74,21 @@ export function metadataCodec(): Codec<KubeObject> {
     acceptList: acceptMetadata('PartialObjectMetadataList'),
     acceptWatch: acceptMetadata('PartialObjectMetadata'),
   };
+}
+
+/** `readItem` must leave the cursor at the end of the item. */
+export function readPageByItem<T>(body: Buffer, readItem: (cursor: JsonCursor) => T): ListPage<T> {
+  const cursor = new JsonCursor(body);
+  const items: T[] = [];
+  let metadata: ListMetadata | undefined;
+  for (cursor.enter(); cursor.hasMore();) {
+    const key = cursor.string();
+    if (key === 'metadata') metadata = cursor.value() as ListMetadata;
+    else if (key !== 'items') cursor.skip();
+    else if (cursor.enter()) while (cursor.hasMore()) items.push(readItem(cursor));
+  }
+  if (!metadata) throw new SyntaxError('The list has no metadata.');
+  return listPage(items, metadata);
 }
 
 export function listPage<T>(items: T[], metadata: ListMetadata): ListPage<T> {

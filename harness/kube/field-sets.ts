@@ -71,10 +71,9 @@ function recall(json: Buffer, start: number): FieldSet | undefined {
 }
 
 function learn(json: Buffer, start: number): FieldSet {
-  const cursor = new JsonCursor(json, start);
-  const value = cursor.value();
-  const fieldSet = { value, bytes: Buffer.from(json.subarray(start, cursor.position)) };
-  if (fieldSet.bytes.length <= MAX_SET_BYTES && newestFirst.unshift(fieldSet) > MAX_SETS) newestFirst.pop();
+  const bytes = Buffer.from(new JsonCursor(json, start).slice());
+  const fieldSet = { bytes, value: JSON.parse(bytes.toString()) as unknown };
+  if (bytes.length <= MAX_SET_BYTES && newestFirst.unshift(fieldSet) > MAX_SETS) newestFirst.pop();
   return fieldSet;
 }
 

@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { seeded } from '../sharding/fixtures/fuzz.js';
@@ -105,6 +106,14 @@ test('more field sets than are remembered, and very long ones, still read as a f
     return { metadata: { managedFields: [{ fieldsType: 'FieldsV1', fieldsV1 }] } };
   });
   expect(jsonCodec().readPage(Buffer.from(JSON.stringify({ metadata: {}, items }))).items).toEqual(items);
+});
+
+test("a page that is longer than V8's longest string is read", () => {
+  const item = { metadata: { managedFields: [{ fieldsType: 'FieldsV1', fieldsV1: { 'f:a': {} } }] }, data: 'é' };
+  const body = Buffer.alloc(constants.MAX_STRING_LENGTH + 1000, ' ');
+  body.write(`{"metadata":{"resourceVersion":"7"},"items":[${JSON.stringify(item)},`);
+  body.write(`${JSON.stringify(item)}]}`, body.length - 500);
+  expect(jsonCodec().readPage(body)).toMatchObject({ resourceVersion: '7', items: [item, item] });
 });
 
 test('a truncated page is an error, never a shorter list', () => {

@@ -1,6 +1,6 @@
 // Reads who an object is without decoding it. Keys may come in any order: custom resources sort theirs, so the first
 // "uid" in the bytes need not be the object's own.
-import { jsonCodec, listPage, readJsonEvent, type Codec, type ListMetadata, type WatchEvent } from './codec.js';
+import { jsonCodec, readJsonEvent, readPageByItem, type Codec, type WatchEvent } from './codec.js';
 import { JsonCursor } from './json-cursor.js';
 import { splitLines } from './lines.js';
 import type { KubeObject, ObjectMeta } from './resource.js';
@@ -16,19 +16,7 @@ type Keep<T> = (metadata: ObjectMeta, bytes: Buffer, start: number, end: number)
 export function scanningCodec<T extends KubeObject>(keep: Keep<T>): Codec<T> {
   return {
     ...jsonCodec(),
-    readPage(body) {
-      const cursor = new JsonCursor(body);
-      let items: T[] = [];
-      let metadata: ListMetadata | undefined;
-      for (cursor.enter(); cursor.hasMore();) {
-        const key = cursor.string();
-        if (key === 'items') items = readItems(cursor, body, keep);
-        else if (key === 'metadata') metadata = cursor.value() as ListMetadata;
-        else cursor.skip();
-      }
-      if (!metadata) throw new SyntaxError('The list has no metadata.');
-      return listPage(items, metadata);
-    },
+    readPage: (body) => readPageByItem(body, (cursor) => readItem(cursor, body, keep)),
     readEvents: (onEvent) => splitLines((line) => onEvent(readEvent(line, keep))),
   };
 }
@@ -37,16 +25,11 @@ export function readIdentity(object: Buffer): ObjectMeta {
   return seekIdentity(new JsonCursor(object));
 }
 
-function readItems<T>(cursor: JsonCursor, body: Buffer, keep: Keep<T>): T[] {
-  const items: T[] = [];
-  if (!cursor.enter()) return items;
-  while (cursor.hasMore()) {
-    const start = cursor.position;
-    const metadata = seekIdentity(cursor);
-    cursor.leave(2);
-    items.push(keep(metadata, body, start, cursor.position));
-  }
-  return items;
+function readItem<T>(cursor: JsonCursor, body: Buffer, keep: Keep<T>): T {
+  const start = cursor.position;
+  const metadata = seekIdentity(cursor);
+  cursor.leave(2);
+  return keep(metadata, body, start, cursor.position);
 }
 
 function readEvent<T>(line: Buffer, keep: Keep<T>): WatchEvent<T> {

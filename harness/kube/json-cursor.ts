@@ -47,10 +47,15 @@ export class JsonCursor {
   }
 
   value(): unknown {
+    return JSON.parse(this.slice().toString());
+  }
+
+  /** The next value's bytes, in place. */
+  slice(): Buffer {
     this.#peek();
     const start = this.position;
     this.skip();
-    return JSON.parse(this.#bytes.toString('utf8', start, this.position));
+    return this.#bytes.subarray(start, this.position);
   }
 
   skip(): void {
