@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DRILL_NAMES } from '../scenario/drills.js';
 import { sandbox } from './fixtures/run-cli.js';
@@ -38,6 +39,21 @@ test('every drill takes effect, and the controller loses nothing in any', { time
   expect(newest('report.md')).toMatch(/0\.00 +\| replica \d serves .*100% of hot-shardbench/);
   expect(newest('run.json')).not.toMatch(/Bearer|BEGIN /);
   await expectNothingLeft();
+});
+
+test('a controller of ConfigMaps is let in, and does not answer its own side effects', async () => {
+  const { run, root } = sandbox();
+  writeFileSync(join(root, 'map.yaml'), '{apiVersion: v1, kind: ConfigMap, data: {a: b}}');
+  const settings = { 'objects.template': 'map.yaml', 'objects.count': 60, 'churn.rate': 30, replicas: 2 };
+  const { exitCode, report, stderr } = await run(['drill', 'scale-out', '--lease-seconds', '2'], settings);
+  expect([exitCode, report.drills['scale-out']], stderr).toMatchObject([0, { lost: 0, findings: [] }]);
+});
+
+test('hot-namespace is refused for a cluster-scoped kind', async () => {
+  const { run, root } = sandbox();
+  writeFileSync(join(root, 'node.yaml'), '{apiVersion: v1, kind: Node}');
+  const { exitCode, stderr } = await run(['drill', 'hot-namespace'], { 'objects.template': 'node.yaml' });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('a Node is cluster-scoped')]);
 });
 
 test.each([

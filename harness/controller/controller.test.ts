@@ -20,7 +20,7 @@ let cluster, admin, endpoint;
 beforeAll(async () => {
   cluster = await startSeededCluster(150);
   admin = new KubeClient(cluster.admin);
-  endpoint = { ...cluster.admin, credentials: await installController(admin, never) };
+  endpoint = { ...cluster.admin, credentials: await installController(admin, PODS, never) };
 });
 
 afterAll(async () => {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Resource } from '../kube/resource.js';
 import { SHARD_KEYS, type ShardKey } from '../sharding/shard.js';
+import { withoutBuckets } from './effects/bucket-maps.js';
 import type { ProbeOptions } from './gaps/probes.js';
 import type { ProtocolSettings } from './protocol/editor.js';
 import type { FallbackMode } from './streams/fallback.js';
@@ -94,6 +95,7 @@ export function resolveSettings(given: ControllerSettings): Settings {
   const data = checkOptions('controller', settingsSchema, given);
   return {
     ...data,
+    labelSelector: withoutBuckets(data.resource, data.labelSelector),
     leaseMs: data.leaseSeconds * 1000,
     handoffTimeoutMs: data.handoffTimeoutSeconds * 1000,
     rebalanceMs: data.rebalanceSeconds * 1000,

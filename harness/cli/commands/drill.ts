@@ -1,6 +1,7 @@
 import { InputError } from '../../process/errors.js';
 import { DRILL_NAMES, DRILLS_FOR_ANY_CONTROLLER, type DrillName } from '../../scenario/drills.js';
 import { loadScenario } from '../../scenario/load.js';
+import { readTemplate } from '../../scenario/manifests/template.js';
 import type { Scenario } from '../../scenario/schema.js';
 import { suggest } from '../../scenario/suggest.js';
 import type { Outcome } from '../exit-codes.js';
@@ -25,7 +26,7 @@ export async function drillCommand(given: string[], flags: DrillFlags, invocatio
   }
   const scenario = await loadScenario(source, source === undefined ? [...DEFAULT_SCALE, ...set] : set);
   checkScenario(scenario);
-  const names = scenario.controller.command ? forOwnController(asked, given) : asked;
+  const names = await fitting(asked, given, scenario);
 
   const { estimateDrills, runDrills } = await import('../../experiment/drills/run-drills.js');
   const timing = { leaseSeconds, patienceSeconds: 50 + 5 * leaseSeconds };
@@ -41,12 +42,21 @@ function drillNames(given: string[]): DrillName[] {
   return DRILL_NAMES.filter((name) => given.length === 0 || given.includes(name));
 }
 
-function forOwnController(asked: DrillName[], given: string[]): DrillName[] {
-  const unfit = asked.find((name) => given.includes(name) && !DRILLS_FOR_ANY_CONTROLLER.includes(name));
-  if (unfit === undefined) return asked.filter((name) => DRILLS_FOR_ANY_CONTROLLER.includes(name));
-  throw new InputError(
-    `${unfit} must know who owns what, so it cannot run on controller.command. Choose from: ${DRILLS_FOR_ANY_CONTROLLER.join(', ')}.`,
-  );
+/** A drill that cannot run on this scenario is left out, unless it was named. */
+async function fitting(asked: DrillName[], given: string[], scenario: Scenario): Promise<DrillName[]> {
+  const resource = (await readTemplate(scenario))?.resource;
+  const obstacleTo = (name: DrillName): string | undefined => {
+    if (scenario.controller.command && !DRILLS_FOR_ANY_CONTROLLER.includes(name)) {
+      return `must know who owns what, so it cannot run on controller.command. Choose from: ${DRILLS_FOR_ANY_CONTROLLER.join(', ')}.`;
+    }
+    if (name !== 'hot-namespace' || resource?.namespaced !== false) return undefined;
+    return `needs objects in namespaces, and a ${resource.kind} is cluster-scoped.`;
+  };
+  return asked.filter((name) => {
+    const obstacle = obstacleTo(name);
+    if (obstacle !== undefined && given.includes(name)) throw new InputError(`${name} ${obstacle}`);
+    return obstacle === undefined;
+  });
 }
 
 function leaseSecondsOf(text: string): number {

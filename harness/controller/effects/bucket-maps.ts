@@ -18,6 +18,13 @@ interface ConfigMap {
 }
 
 const CONFIG_MAPS: Resource = { apiVersion: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true };
+const BUCKET_LABEL = 'shardbench.io/effects';
+
+/** A controller of ConfigMaps that saw the buckets would answer each effect with another, without end. */
+export function withoutBuckets({ apiVersion, plural }: Resource, labelSelector?: string): string | undefined {
+  if (apiVersion !== CONFIG_MAPS.apiVersion || plural !== CONFIG_MAPS.plural) return labelSelector;
+  return [labelSelector, `!${BUCKET_LABEL}`].filter(Boolean).join();
+}
 
 export class BucketMaps {
   readonly #client: KubeClient;
@@ -50,11 +57,12 @@ export class BucketMaps {
   /** Rejects with a 409 if the map has changed since it was read. */
   async replace({ metadata: { name, resourceVersion }, data }: ConfigMap): Promise<void> {
     const { namespace, buckets, timeoutMs } = this.#options;
+    const labels = { [BUCKET_LABEL]: this.#options.name };
     await this.#client.bytes({
       method: resourceVersion ? 'PUT' : 'POST',
       path: resourceVersion ? objectPath(CONFIG_MAPS, { namespace, name }) : collectionPath(CONFIG_MAPS, namespace),
       accept: acceptMetadata('PartialObjectMetadata'),
-      body: { metadata: { name, resourceVersion }, data: { buckets: String(buckets), ...data } },
+      body: { metadata: { name, resourceVersion, labels }, data: { buckets: String(buckets), ...data } },
       signal: AbortSignal.timeout(timeoutMs),
     });
   }

@@ -3,6 +3,7 @@ import { isWritersOwn } from '../../churn/names.js';
 import { nowMs } from '../../churn/time.js';
 import { startBalancer } from '../../cluster/balancer.js';
 import type { Side } from '../../cluster/provider.js';
+import { withoutBuckets } from '../../controller/effects/bucket-maps.js';
 import type { Supervision } from '../../fleet/launcher.js';
 import { localLauncher } from '../../fleet/local-launcher.js';
 import { KubeClient } from '../../kube/client.js';
@@ -30,7 +31,9 @@ export function performDrill<S extends Subject>(performance: Performance<S>): Pr
     await using stack = new AsyncDisposableStack();
     const stage = await setStage(performance, supervision, stack);
     const { admin, churn, signal } = stage;
-    const start = await takeSnapshot(admin, rig.workload, signal);
+    const { resource } = rig.workload;
+    const watched = { resource, labelSelector: withoutBuckets(resource) };
+    const start = await takeSnapshot(admin, watched, signal);
     await using subject = await createSubject(stage);
     // An earlier drill's churn may have deleted more than it created.
     const lacking = rig.scenario.objects.count - start.objects.filter(isWritersOwn).length;
@@ -40,7 +43,7 @@ export function performDrill<S extends Subject>(performance: Performance<S>): Pr
 
     const writes = await churn.finish();
     const seconds = stage.secondsAt(nowMs());
-    const { objects: live } = await takeSnapshot(admin, rig.workload, signal);
+    const { objects: live } = await takeSnapshot(admin, watched, signal);
     const mismatches = new Findings();
     auditLedger(
       start.objects.filter(isWritersOwn),

@@ -23,7 +23,9 @@ export interface Replica {
   worker: Worker<'controller'>;
 }
 
-const EFFECT_BUCKETS = 16;
+// Every commit rewrites a bucket, so a fixed number of them would make a drill's time grow with the square of its size.
+const OBJECTS_PER_BUCKET = 64;
+const BUCKETS = { min: 16, max: 1024 };
 const LIST_BUDGET = 3;
 
 export class ReferenceSubject implements Subject {
@@ -35,7 +37,7 @@ export class ReferenceSubject implements Subject {
   readonly #stage: Stage;
   readonly #credentials: Credentials;
   readonly #folder: string;
-  readonly #settings: ControllerSettings & { maxConcurrentLists: number };
+  readonly #settings: ControllerSettings & { maxConcurrentLists: number; effectBuckets: number };
   readonly #workers: AsyncDisposable[] = [];
   #launched = 0;
   #ignoresBudget = false;
@@ -44,7 +46,7 @@ export class ReferenceSubject implements Subject {
   static readonly create = async (stage: Stage): Promise<ReferenceSubject> =>
     new ReferenceSubject(
       stage,
-      await installController(stage.admin, stage.signal),
+      await installController(stage.admin, stage.rig.workload.resource, stage.signal),
       await stage.rig.workspace.folder('journals'),
     );
 
@@ -58,6 +60,8 @@ export class ReferenceSubject implements Subject {
     this.#stage = stage;
     this.#credentials = credentials;
     this.#folder = folder;
+    const buckets = Math.ceil(rig.scenario.objects.count / OBJECTS_PER_BUCKET);
+    const effectBuckets = Math.min(BUCKETS.max, Math.max(BUCKETS.min, buckets));
     this.#settings = {
       name: `${name}-${randomBytes(3).toString('hex')}`,
       namespace: ACCOUNT,
@@ -72,9 +76,9 @@ export class ReferenceSubject implements Subject {
       checkSeconds: leaseSeconds / 2,
       // Always below the number of replicas, so that it binds.
       maxConcurrentLists: Math.min(LIST_BUDGET, rig.scenario.replicas - 1),
-      // All replicas then contend for every bucket, and commits that wait together share a write.
-      ...(key === 'namespace' && { concurrency: 32 }),
-      effectBuckets: EFFECT_BUCKETS,
+      // Commits that wait together share a write. Under the namespace key all replicas contend for every bucket.
+      concurrency: Math.ceil(effectBuckets * (key === 'namespace' ? 2 : 0.5)),
+      effectBuckets,
     };
   }
 
@@ -172,11 +176,11 @@ export class ReferenceSubject implements Subject {
   }
 
   judge(truth: Truth): Promise<DrillEvidence> {
-    const { name, namespace } = this.#settings;
+    const { name, namespace, effectBuckets: buckets } = this.#settings;
     const effects = new ConfigMapEffectStore(this.#stage.admin, {
       name,
       namespace,
-      buckets: EFFECT_BUCKETS,
+      buckets,
       timeoutMs: 60_000,
     });
     const { history, replicas } = this;
