@@ -20,6 +20,8 @@ export interface ReplicaReading {
   peakBytes: number | null;
   /** Of the process that this replica shares with others. It is the harness's cost, never a controller's. */
   sharedCpuSeconds?: number;
+  /** Since an object last reached it. */
+  quietMs?: number;
   objects: number;
   stats: InformerStats;
 }
@@ -64,8 +66,8 @@ export function houseReplica(housing: ReplicaHousing): { calls: ReplicaApi; curr
       return replica.sync();
     },
     read() {
-      const { bytesReceived, objectCount, stats } = configured(replica);
-      return { bytesReceived, ...housing.costs(), objects: objectCount, stats };
+      const { bytesReceived, quietMs, objectCount, stats } = configured(replica);
+      return { bytesReceived, ...housing.costs(), quietMs, objects: objectCount, stats };
     },
     settledBytes: housing.settledBytes,
     expire() {

@@ -29,6 +29,7 @@ export class Replica implements AsyncDisposable {
   readonly #progress = new EventEmitter();
   readonly #stop = new AbortController();
   #errorsSinceList = 0;
+  #lastObjectMs = nowMs();
 
   constructor(request: ListRequest, codec: Codec<KubeObject>, scratchFolder: string) {
     const collection = { resource: request.resource, gzip: request.wire.gzip };
@@ -39,8 +40,10 @@ export class Replica implements AsyncDisposable {
       ...informerSettings(request),
       source: this.#source,
       onChange: ({ type, object, source }) => {
+        this.#lastObjectMs = nowMs();
         if (source === 'watch') this.log.delivered(object.metadata, type === 'deleted');
       },
+      onForeign: () => (this.#lastObjectMs = nowMs()),
       onListed: ({ resourceVersion, previousVersion }) => {
         this.log.listed({ listVersion: Number(resourceVersion), listedMs: nowMs() }, Number(previousVersion));
         this.#errorsSinceList = 0;
@@ -60,6 +63,10 @@ export class Replica implements AsyncDisposable {
 
   get bytesReceived(): number {
     return this.#client.bytesReceived;
+  }
+
+  get quietMs(): number {
+    return nowMs() - this.#lastObjectMs;
   }
 
   get objectCount(): number {

@@ -40,6 +40,8 @@ const MAX_EXTENSION_SECONDS = 1;
 const QUIET_MS = 50;
 const QUIET_SERVER_CORES = 0.3;
 const MAX_DRAIN_MS = 2000;
+// For the last events to arrive, and as much again for a Pod's answer, which could have been on its way meanwhile.
+const POD_DRAIN_MS = 250;
 
 /**
  * One window for all arms. It opens on an idle cluster and closes when its last write is answered, so that no work
@@ -116,15 +118,15 @@ async function close(stage: Stage): Promise<Closing> {
   const replicas = await readWhenQuiet(stage);
   const closedMs = nowMs();
   // If events were still arriving, the early reading lacks work that belongs to the window.
-  const cpu = early?.events === eventsIn(replicas) ? early.cpu : await readCpu(stage);
+  const isWhole = early && replicas.flat().every(({ quietMs = 0 }) => closedMs - quietMs < early.askedMs);
+  const cpu = isWhole ? early.cpu : await readCpu(stage);
   return { replicas, closedMs, cpu, scrapes: await together(stage, ({ servers }) => servers.scrape()) };
 }
 
 /** Asking a Pod whether it is quiet is work for the API server. */
-async function readBeforeAnyCall(stage: Stage): Promise<{ cpu: CpuReading; events: number }> {
-  await sleep(2 * QUIET_MS, undefined, { signal: stage.signal });
-  const cpu = await readCpu(stage);
-  return { cpu, events: eventsIn(await together(stage, ({ fleet }) => fleet.read())) };
+async function readBeforeAnyCall(stage: Stage): Promise<{ askedMs: number; cpu: CpuReading }> {
+  await sleep(POD_DRAIN_MS, undefined, { signal: stage.signal });
+  return { askedMs: nowMs(), cpu: await readCpu(stage) };
 }
 
 async function readCpu(stage: Stage): Promise<CpuReading> {
@@ -140,17 +142,13 @@ async function readWhenQuiet(stage: Stage): Promise<ReplicaReading[][]> {
   const deadlineMs = nowMs() + MAX_DRAIN_MS;
   for (let last = { events: -1, cpuSeconds: 0 }; ;) {
     const readings = await together(stage, ({ fleet }) => fleet.read());
-    const events = eventsIn(readings);
+    const events = sum(readings.flat().map(({ stats }) => stats.objectsReceived));
     const cpuSeconds = sum(stage.arms.map(({ servers }) => servers.osCpuSeconds() ?? 0));
     const quiet = events === last.events && cpuSeconds - last.cpuSeconds < (QUIET_SERVER_CORES * QUIET_MS) / 1000;
     if (quiet || nowMs() > deadlineMs) return readings;
     last = { events, cpuSeconds };
     await sleep(QUIET_MS, undefined, { signal: stage.signal });
   }
-}
-
-function eventsIn(readings: ReplicaReading[][]): number {
-  return sum(readings.flat().map(({ stats }) => stats.objectsReceived));
 }
 
 function total(scrapes: (Scrape | undefined)[] = [], name: GoCounter): number | undefined {
