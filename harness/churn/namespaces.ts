@@ -34,9 +34,8 @@ export async function createNamespaces(client: KubeClient, names: string[], sign
     });
   }
 
-  await forEachConcurrently(names.length, async (index) => {
-    await create(collectionPath(NAMESPACES), names[index]);
-    // Admission refuses Pods until it is there, and a controller manager makes only 20 a second.
-    await create(collectionPath(SERVICE_ACCOUNTS, names[index]), 'default');
-  });
+  await forEachConcurrently(names.length, (index) => create(collectionPath(NAMESPACES), names[index]));
+  // Admission refuses Pods until the account is there, and a controller manager makes only 20 a second. This is a
+  // second pass, because admission holds a write for 50 ms if it has not yet heard of the namespace.
+  await forEachConcurrently(names.length, (index) => create(collectionPath(SERVICE_ACCOUNTS, names[index]), 'default'));
 }

@@ -93,16 +93,20 @@ export class Writer {
   }
 
   /** Writes of one type, as fast as the server and the workload's restraint allow. Rejects at the first that fails. */
-  async burst(type: WriteType, count: number): Promise<void> {
+  async burst(type: WriteType, count: number, inFlight?: number): Promise<void> {
     this.#firstFailure = undefined;
     const intervalMs = (1000 * this.#part.count) / (this.#workload.restraint?.burstPerSecond ?? Infinity);
     let nextMs = 0;
-    await forEachConcurrently(count, async () => {
-      nextMs = Math.max(nowMs(), nextMs + intervalMs);
-      if (intervalMs > 0) await sleep(Math.max(0, nextMs - nowMs()));
-      await this.#write(type, nowMs());
-      if (this.#firstFailure !== undefined) throw new Error(this.#firstFailure);
-    });
+    await forEachConcurrently(
+      count,
+      async () => {
+        nextMs = Math.max(nowMs(), nextMs + intervalMs);
+        if (intervalMs > 0) await sleep(Math.max(0, nextMs - nowMs()));
+        await this.#write(type, nowMs());
+        if (this.#firstFailure !== undefined) throw new Error(this.#firstFailure);
+      },
+      inFlight,
+    );
   }
 
   /** The workload's mix at a steady rate. Failed writes are counted, and never retried. */

@@ -6,6 +6,7 @@ import type { ClusterOptions } from '../cluster/open.js';
 import { sum } from '../measure/samples.js';
 import { ARMS, copiesSent, replicaCount, type ArmName } from '../scenario/arms.js';
 import type { Scenario } from '../scenario/schema.js';
+import { timedLists } from './trial/lists.js';
 import { historyWrites } from './trial/sync.js';
 
 export interface Estimate {
@@ -44,8 +45,11 @@ export function estimate(
   const { objects, churn, replicas, trials, steadySeconds } = scenario;
   const dataBytes = objects.count * objects.size;
   const processes = sum(arms.map((arm) => replicaProcesses(scenario, arm)));
-  // Listed twice by every replica, three times for latency, and once for the restart.
-  const copiesListed = sum(arms.map((arm) => copiesSent(arm, replicas) * (2 + 4 / replicaCount(arm, replicas))));
+  // Listed twice by every replica, for latency, and once for the restart.
+  const singleLists = timedLists(scenario) + 1;
+  const copiesListed = sum(
+    arms.map((arm) => copiesSent(arm, replicas) * (2 + singleLists / replicaCount(arm, replicas))),
+  );
   // A rate beyond the machine makes the run invalid, not larger.
   const rate = Math.min(churn.rate, WRITES_PER_SECOND * availableParallelism());
   const burstRate = ownServers ? WRITES_PER_SECOND : restraintFor(churn.rate).burstPerSecond;

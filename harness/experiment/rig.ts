@@ -16,6 +16,9 @@ import { refuseObstacles } from './setup/obstacles.js';
 import { prepareForObjects } from './setup/prepare.js';
 import { supervise } from './supervise.js';
 
+// A namespace's first object waits up to 100 ms while admission looks for quotas, and the server is idle meanwhile.
+const SEEDING_IN_FLIGHT = 64;
+
 /** What lasts for a whole run: a cluster that holds the scenario's objects, ready to be started for each trial. */
 export interface Rig extends AsyncDisposable {
   /** With the arms that the cluster's gate allows. */
@@ -88,6 +91,6 @@ function seed(rig: Seeding, admin: Endpoint, broken: AbortSignal, notes: Set<str
     await using writer = await launcherOf(rig, client, [], supervision)('writer', 'the writer');
     const targets = [forWorkers(rig, admin)];
     await writer.api.configure({ workload, targets, inventory: { version: 0, objects: [] }, seed: 0 });
-    await writer.api.burst('create', scenario.objects.count);
+    await writer.api.burst('create', scenario.objects.count, workload.restraint ? undefined : SEEDING_IN_FLIGHT);
   });
 }

@@ -22,7 +22,7 @@ export type Stretch = Churned & { cpuSeconds: number };
 
 export interface WriterApi {
   configure(config: WriterConfig): void;
-  burst(type: WriteType, count: number): Promise<void>;
+  burst(type: WriteType, count: number, inFlight?: number): Promise<void>;
   /** Answers when the time is up or `stop` is called, and every write has finished. */
   churn(pace: Churn): Promise<Stretch>;
   stop(): void;
@@ -46,7 +46,7 @@ export function writerService(scratchFolder: string): Service<WriterApi> {
       writer = new Writer(clients, config, scratchFolder);
       start = config.inventory.objects;
     },
-    burst: (type, count) => configured(writer).burst(type, count),
+    burst: (type, count, inFlight) => configured(writer).burst(type, count, inFlight),
     async churn(pace) {
       const cpuBefore = ownCpuSeconds();
       try {
