@@ -1,5 +1,5 @@
 // Enough to keep an API server busy, and few enough that priority and fairness does not queue them.
-const UNPACED_IN_FLIGHT = 16;
+export const UNPACED_IN_FLIGHT = 16;
 
 /** Runs `task` for 0 to `count` - 1, a few at a time. The first failure stops new tasks from starting. */
 export async function forEachConcurrently(

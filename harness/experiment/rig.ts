@@ -1,4 +1,5 @@
 import { AsyncDisposableStack } from '@whatwg-node/disposablestack';
+import { UNPACED_IN_FLIGHT } from '../churn/concurrently.js';
 import { loadWorkload, type Workload } from '../churn/workload.js';
 import { newRunId } from '../cluster/existing/confinement.js';
 import { openCluster, type ClusterOptions } from '../cluster/open.js';
@@ -91,6 +92,10 @@ function seed(rig: Seeding, admin: Endpoint, broken: AbortSignal, notes: Set<str
     await using writer = await launcherOf(rig, client, [], supervision)('writer', 'the writer');
     const targets = [forWorkers(rig, admin)];
     await writer.api.configure({ workload, targets, inventory: { version: 0, objects: [] }, seed: 0 });
-    await writer.api.burst('create', scenario.objects.count, workload.restraint ? undefined : SEEDING_IN_FLIGHT);
+    await writer.api.burst(
+      'create',
+      scenario.objects.count,
+      workload.restraint ? UNPACED_IN_FLIGHT : SEEDING_IN_FLIGHT,
+    );
   });
 }

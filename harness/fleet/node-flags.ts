@@ -2,8 +2,9 @@ import type { WorkerKind } from '../worker/kinds.js';
 
 // Optimising undici's WebAssembly parser costs more CPU than it ever saves a worker.
 const EVERY_WORKER = ['--expose-gc', '--liftoff-only'];
-// Replicas are many and short-lived, so V8's helper threads and deeper optimising take more CPU than they give back.
-const REPLICA = ['--single-threaded', '--no-turbo-inlining'];
+// Replicas are many and short-lived, so deeper optimising takes more CPU than it gives back. `--single-threaded` would
+// save a little more, but moves V8's work into the path of events, and multiplies their p99 lag.
+const REPLICA = ['--no-turbo-inlining'];
 
 export function nodeFlags(kind: WorkerKind): string[] {
   return kind === 'replica' ? [...EVERY_WORKER, ...REPLICA] : EVERY_WORKER;
