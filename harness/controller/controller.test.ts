@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KubeConfig } from '@kubernetes/client-node';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { never, startSeededCluster, writerOver } from '../churn/fixtures/seeded.js';
 import { installController, ACCOUNT } from '../experiment/drills/reference/install.js';
 import { installWidgets, WIDGETS } from '../experiment/preflight/fixtures/objects.js';
@@ -65,6 +65,15 @@ const deafWhen = (isDeaf: () => boolean) => ({
     watch: (query, observer, signal) =>
       source.watch(query, { ...observer, event: (event) => isDeaf() || observer.event(event) }, signal),
   }),
+});
+
+// etcd cannot be brought to such a version in a test's time.
+test('refuses a cluster whose resource versions are too large to fence with', async () => {
+  const list = vi.spyOn(KubeClient.prototype, 'json');
+  onTestFinished(() => list.mockRestore());
+  list.mockResolvedValueOnce({ metadata: { resourceVersion: '1873420918273645568' } });
+  const controller = new Controller(endpoint, { ...COMMON, name: 'large', reconcile() {} });
+  await expect(controller.run(never)).rejects.toThrow('pass 2^53');
 });
 
 test('the published entry point takes a KubeConfig, retries failures, and keeps to its concurrency', async () => {

@@ -93,7 +93,13 @@ export class Controller<T = KubeObject> {
     const { client, settings, parts, onError } = this.#environment;
     await using _client = client;
 
-    await requireListable(client, { ...settings, namespace: undefined }, signal);
+    const version = await requireListable(client, { ...settings, namespace: undefined }, signal);
+    // Generations start from a resource version, and past this two of them could be the same number.
+    if (Number(version) > Number.MAX_SAFE_INTEGER) {
+      throw new Error(
+        `This cluster's resource versions, such as ${String(version)}, pass 2^53, where fencing would fail.`,
+      );
+    }
     for (let failures = 0; !signal.aborted;) {
       const incarnation = new Incarnation(this.#environment);
       try {

@@ -1,5 +1,6 @@
 import { hasCode } from '../kube/api-error.js';
 import type { KubeClient } from '../kube/client.js';
+import type { ListMetadata } from '../kube/codec.js';
 import { collectionPath, type Resource } from '../kube/resource.js';
 
 interface Watched {
@@ -9,13 +10,23 @@ interface Watched {
   fieldSelector?: string | undefined;
 }
 
-/** Rejects for a wrong address, kind, selector or permission, which retries would only hide. */
-export async function requireListable(client: KubeClient, watched: Watched, signal: AbortSignal): Promise<void> {
+/**
+ * Rejects for a wrong address, kind, selector or permission, which retries would only hide. Gives the collection's
+ * version, unless the server was too busy to say.
+ */
+export async function requireListable(
+  client: KubeClient,
+  watched: Watched,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const { resource, namespace, labelSelector, fieldSelector } = watched;
   // An absent name makes this cheap.
   const query = { labelSelector, fieldSelector: ['metadata.name=none', fieldSelector].filter(Boolean).join() };
-  await client.bytes({ path: collectionPath(resource, namespace), query, signal }).catch((error: unknown) => {
-    if (!signal.aborted && !hasCode(error, 429))
-      throw new Error(`Cannot list ${resource.plural}: ${(error as Error).message}`, { cause: error });
-  });
+  try {
+    const request = { path: collectionPath(resource, namespace), query, signal };
+    return (await client.json<{ metadata: ListMetadata }>(request)).metadata.resourceVersion;
+  } catch (error) {
+    if (signal.aborted || hasCode(error, 429)) return undefined;
+    throw new Error(`Cannot list ${resource.plural}: ${(error as Error).message}`, { cause: error });
+  }
 }
