@@ -59,6 +59,21 @@ describe('the verdict', () => {
     expect(reasonsOf(within(1))).toContain('clocks are known only to 1 s');
   });
 
+  test("is inconclusive when the Pods' clocks could put a ratio of lags on either side of its limit", () => {
+    const lagSeconds = healthy.trials[0]!.candidate!.values['event.lag.p99']!;
+    const verdictWithin = (share: number) => {
+      const clocks = { largestOffsetSeconds: 0, uncertaintySeconds: share * lagSeconds };
+      const run = { ...withCandidate(healthy, (arm) => (arm.clocks = clocks)), pods: { nodes: 2, runtimes: ['v24'] } };
+      run.scenario = { ...run.scenario, limits: { 'event.lag.p99': { maxRatio: 1.5 } } };
+      return jsonOf(run).verdict;
+    };
+    expect([verdictWithin(0.01), verdictWithin(0.3), verdictWithin(2)]).toEqual([
+      'pass',
+      'inconclusive',
+      'inconclusive',
+    ]);
+  });
+
   test("a storm with too few writes is invalid if it is the candidate's, and a caveat if it is the baseline's", () => {
     const starved = (role: 'baseline' | 'candidate') => {
       const run = structuredClone(healthy);

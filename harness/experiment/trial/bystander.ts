@@ -4,6 +4,7 @@ import type { Side } from '../../cluster/provider.js';
 import type { Fleet } from '../../fleet/fleet.js';
 import type { Worker } from '../../fleet/launcher.js';
 import { startLightFleet } from '../../fleet/light-fleet.js';
+import type { WorkerClock } from '../../fleet/worker-clock.js';
 import type { ListRequest } from '../../measure/list-latency.js';
 import { metricsOf } from '../../scenario/metrics.js';
 import { forWorkers } from '../pods.js';
@@ -15,10 +16,10 @@ import type { Steady } from './steady.js';
 export async function withBystanders(
   stage: Stage,
   measure: () => Promise<Steady[]>,
-): Promise<{ steady: Steady[]; bystanderLag: (number | undefined)[] }> {
+): Promise<{ steady: Steady[]; bystanderLag: (number | undefined)[]; bystanderClocks: WorkerClock[] }> {
   const { rig, launch } = stage;
   if (!metricsOf(rig.scenario).includes('bystander.lag.p99')) {
-    return { steady: await measure(), bystanderLag: stage.arms.map(() => undefined) };
+    return { steady: await measure(), bystanderLag: stage.arms.map(() => undefined), bystanderClocks: [] };
   }
   await using stack = new AsyncDisposableStack();
   const bystanders = await inTurn(stage, async ({ name, target, fleet }) => {
@@ -39,10 +40,11 @@ export async function withBystanders(
   });
 
   const steady = await measure();
+  await Promise.all(bystanders.map((bystander) => bystander.checkClocks()));
   const bystanderLag = await together(stage, async ({ target }) => {
     const watcher = { fleet: bystanders[target] as Fleet, target };
     const { timings } = await followWrites(stage.writer, watcher, () => 0, [steady[target] as Steady]);
     return timings[0]?.lag.percentile(0.99);
   });
-  return { steady, bystanderLag };
+  return { steady, bystanderLag, bystanderClocks: bystanders.flatMap(({ clocks }) => clocks) };
 }

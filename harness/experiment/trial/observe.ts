@@ -59,7 +59,9 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
   const synced = await syncAndWarm(stage);
 
   plan.announce('steady churn');
-  const { steady, bystanderLag } = await withBystanders(stage, () => measureSteady(stage, churn.rate, steadySeconds));
+  const { steady, bystanderLag, bystanderClocks } = await withBystanders(stage, () =>
+    measureSteady(stage, churn.rate, steadySeconds),
+  );
   const settledBytes = await together(stage, ({ fleet }) => fleet.each((replica) => replica.settledBytes()));
 
   plan.announce('list latency');
@@ -83,7 +85,7 @@ export async function observe(stage: Stage, plan: TrialPlan): Promise<Observatio
     replicas: await fleet.read(),
     serverPeakBytes: servers.peakBytes(),
   }));
-  const clocks = await clocksAtEnd(stage);
+  const clocks = await clocksAtEnd(stage, bystanderClocks);
   const audited = await audit(stage, ({ target }) => [steady[target] as Steady, storm[target] as Storm]);
   const scrapesAfter = await together(stage, ({ servers }) => servers.scrape());
   const own = await together(stage, async (arm) => arm.own && evidenceOf(arm.own, stage.signal));

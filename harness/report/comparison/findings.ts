@@ -34,10 +34,15 @@ export function findingsOf(comparison: Comparison, overrides: string[]): Finding
   const coverage = { ...coverageChecks(runs), ...conductChecks(runs) };
   const valid = failures(validity).length === 0;
   const figures = figuresOf(comparison, valid);
-  const clockSeconds = Math.max(0, ...(candidate?.trials ?? []).map(({ clocks }) => clocks?.uncertaintySeconds ?? 0));
+  const armTrials = comparison.sides.flatMap((side) => side.trials);
+  const clockSeconds = Math.max(0, ...armTrials.map(({ clocks }) => clocks?.uncertaintySeconds ?? 0));
+  // Processes on one machine share its clock, and the time of a call to them would swamp a ratio of short lags.
+  const ratioClockSeconds = runs.some((run) => run.pods) ? clockSeconds : 0;
   const judgements =
     valid && candidate && trials > 0
-      ? effectiveLimits(judged).map((bound) => judge(bound, figures[bound.metric], clockSeconds))
+      ? effectiveLimits(judged).map((bound) =>
+          judge(bound, figures[bound.metric], bound.kind === 'maxRatio' ? ratioClockSeconds : clockSeconds),
+        )
       : [];
 
   const losses = failures(coverage);

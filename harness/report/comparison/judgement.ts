@@ -33,11 +33,15 @@ export function judge(bound: Bound, figure: Figure, clockSeconds = 0): Judgement
     return unsettled(`One trial has no interval. ${freshRun(FEWEST_ADVISED)}`);
   }
   const [low, high] = [interval.low ?? interval.estimate, interval.high ?? interval.estimate];
-  const sides = (slack: number): boolean[] =>
-    bound.kind === 'min'
-      ? [low - slack >= bound.value, high + slack < bound.value]
-      : [high + slack <= bound.value, low - slack > bound.value];
-  const [allGood, allBad] = sides(!byRatio && ACROSS_CLOCKS.includes(bound.metric) ? clockSeconds : 0);
+  const sides = (slackSeconds: number): boolean[] => {
+    const [lowest, highest] = byRatio
+      ? [low * ratioShift(figure, -slackSeconds), high * ratioShift(figure, slackSeconds)]
+      : [low - slackSeconds, high + slackSeconds];
+    return bound.kind === 'min'
+      ? [lowest >= bound.value, highest < bound.value]
+      : [highest <= bound.value, lowest > bound.value];
+  };
+  const [allGood, allBad] = sides(ACROSS_CLOCKS.includes(bound.metric) ? clockSeconds : 0);
   if (allBad) return { ...bound, outcome: 'fail', measured, remedy: null };
   // The trials that lack a value may be the ones in which it was worst.
   if (figure.unavailable) return unsettled(`Some trials lack it: ${clause(figure.unavailable)}. ${lacking}`);
@@ -77,6 +81,12 @@ export function reasonOf(judgement: Judgement): string {
   return outcome === 'fail'
     ? `${subject} broke ${limit}.${value}`
     : `${subject} is not shown to meet ${limit}.${value} ${remedy ?? ''}`;
+}
+
+/** The factor by which a ratio moves if the candidate's times are longer by `seconds`, and the baseline's shorter. */
+function ratioShift({ baseline, candidate }: Figure, seconds: number): number {
+  if (!baseline || !candidate) return 1;
+  return Math.max(0, 1 + seconds / candidate.mean) / Math.max(0, 1 - seconds / baseline.mean);
 }
 
 /** A count of faults is judged by its worst trial: good trials do not make up for it. */
