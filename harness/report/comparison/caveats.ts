@@ -3,7 +3,7 @@ import { DRIFT_FACTOR } from './figures.js';
 import { findingsOf, type Findings } from './findings.js';
 import { changesAfterTheRun, departuresFromDefaults } from './limit-changes.js';
 import { ownCaveats } from './own-controller.js';
-import { lightFaults } from './rate-check.js';
+import { BUSY_SHARE, busiestShare, lightFaults } from './rate-check.js';
 import { savedBaselineCaveats } from './saved-baseline.js';
 import { comparisonOf } from './sides.js';
 
@@ -13,6 +13,7 @@ export function caveatsOf(findings: Findings): string[] {
     ownCaveats,
     unjudgedServer,
     idleLoad,
+    fullMachine,
     lightBaseline,
     changedLimits,
     fewTrials,
@@ -40,6 +41,15 @@ function idleLoad({ run, figures }: Findings): string[] {
   return [
     `With no load from this run the API servers used ${formatValue(idleCores, 'cores')}, against ` +
       `${formatValue(steady.mean, 'cores')} in the baseline. That idle load dilutes every percentage of their CPU.`,
+  ];
+}
+
+function fullMachine({ runs }: Findings): string[] {
+  const share = Math.max(0, ...runs.filter(({ cluster }) => cluster?.kind !== 'existing').map(busiestShare));
+  if (share <= BUSY_SHARE) return [];
+  return [
+    `Steady churn used up to ${Math.min(100, Math.round(100 * share))}% of this machine's cores, so event lag and ` +
+      'write latency include waiting for them. A lower churn.rate or a bigger machine gives steadier figures.',
   ];
 }
 

@@ -74,9 +74,18 @@ function bottleneckAmongPods({ steady }: ArmTrial, { scenario }: ComparisonRun):
     : `the API server and etcd, or the CPU that the writers' Pods were given: ${usage}. Lower churn.rate, or raise workers.resources.writer.`;
 }
 
-/** `together` are the arms that shared the machine during the window. */
-function bottleneck({ steady, values }: ArmTrial, together: ArmTrial[], cores: number): string {
-  const users = Object.entries({
+/** The share of this machine's cores that the run's busiest steady window used. */
+export function busiestShare({ trials, roles, layout, host }: ComparisonRun): number {
+  const windows = trials.flatMap((trial) => {
+    const arms = roles.flatMap((role) => trial[role] ?? []);
+    return arms.map((arm) => coreUsers(arm, layout === 'twins' ? arms : [arm]));
+  });
+  return Math.max(0, ...windows.map((users) => sum(users.map(([, used]) => used)))) / host.cores;
+}
+
+/** Largest first. `together` are the arms that shared the machine during the window. */
+function coreUsers({ steady }: ArmTrial, together: ArmTrial[]): [name: string, cores: number][] {
+  return Object.entries({
     'the API servers': sum(together.map((arm) => arm.values['apiserver.cpu.steady'] ?? 0)),
     'the replicas': sum(together.map((arm) => arm.values['controller.cpu.steady'] ?? 0)),
     etcd: steady.otherCores.etcd ?? 0,
@@ -85,6 +94,11 @@ function bottleneck({ steady, values }: ArmTrial, together: ArmTrial[], cores: n
   })
     .filter(([, used]) => used > 0)
     .sort(([, a], [, b]) => b - a);
+}
+
+function bottleneck(slow: ArmTrial, together: ArmTrial[], cores: number): string {
+  const { steady, values } = slow;
+  const users = coreUsers(slow, together);
   const usage = `of ${countOf(cores, 'core')}, ${listOf(users.map(([name, used]) => `${name} used ${used.toFixed(2)}`))}`;
   if (sum(users.map(([, used]) => used)) > cores * BUSY_SHARE) return `this machine's CPU: ${usage}`;
   if (steady.otherCores.writers > BUSY_SHARE) return `the writer, which filled a core: ${usage}`;
