@@ -1,12 +1,16 @@
-// `npm run calibrate [runs]`: how far the standard scenario's steady API server CPU can be trusted on this machine.
-// Trials stop after the steady phase, since nothing later bears on that figure.
+// `npm run calibrate [runs] [key=value...]`: how far the standard scenario's steady API server CPU can be trusted on
+// this machine. Trials stop after the steady phase, since nothing later bears on that figure.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { buildRig, type Rig } from '../harness/experiment/rig.js';
 import { onStage, type Stage } from '../harness/experiment/trial/stage.js';
 import { measureSteady } from '../harness/experiment/trial/steady.js';
 import { syncAndWarm } from '../harness/experiment/trial/sync.js';
 import type { Side } from '../harness/cluster/provider.js';
+import { Informer } from '../harness/controller/informer.js';
+import { Store } from '../harness/controller/store.js';
 import { KubeClient } from '../harness/kube/client.js';
-import { collectionPath } from '../harness/kube/resource.js';
+import { identityCodec } from '../harness/kube/identity-codec.js';
+import { createListWatch } from '../harness/kube/list-watch.js';
 import { percentile } from '../harness/measure/samples.js';
 import { judge } from '../harness/report/comparison/judgement.js';
 import { formatChange, formatInterval, formatValue } from '../harness/report/format.js';
@@ -14,6 +18,7 @@ import { mean, ratioInterval, type Interval } from '../harness/report/statistics
 import type { ArmName } from '../harness/scenario/arms.js';
 import { effectiveLimits, type Bound } from '../harness/scenario/limits.js';
 import { loadScenario } from '../harness/scenario/load.js';
+import { equalShard } from '../harness/sharding/shard.js';
 import { QUIET_PROGRESS, scriptSignal } from './script.js';
 
 /** Steady cores of the two arms in one window. */
@@ -31,8 +36,9 @@ const MAX_RATIO_DISAGREEMENT = 0.03;
 const MAX_CORES_DISAGREEMENT = 0.1;
 // Watchers that the candidate's server must feed as well: about a fifth more CPU.
 const PLANTED_WATCHERS = 40;
+const CONNECTING_MS = 1000;
 
-const scenario = await loadScenario('standard', []);
+const scenario = await loadScenario('standard', process.argv.slice(3));
 const request = { scenario, gates: [false, true], progress: QUIET_PROGRESS, signal: scriptSignal() };
 await using rig = await buildRig({ ...request, clusterOptions: { cluster: 'local' } });
 await againstItself(rig, Number(process.argv[2] ?? DEFAULT_RUNS));
@@ -96,7 +102,9 @@ async function trials(
     await onStage(rig, arms, async (stage) => {
       await using client = new KubeClient((stage.plane.sides[candidateAt] as Side).replica);
       await syncAndWarm(stage);
-      await addWatchers(stage, client, extraWatchers);
+      const watching = new AbortController();
+      using _watchers = { [Symbol.dispose]: () => watching.abort() };
+      await addWatchers(stage, client, extraWatchers, watching.signal);
       for (const seconds of windowSeconds) {
         const cores = (await measureSteady(stage, scenario.churn.rate, seconds)).map((arm) => arm.serverCores ?? NaN);
         pairs.push({ baseline: cores[1 - candidateAt] as number, candidate: cores[candidateAt] as number });
@@ -107,14 +115,18 @@ async function trials(
   return results;
 }
 
-/** They end with the client. */
-async function addWatchers(stage: Stage, client: KubeClient, count: number): Promise<void> {
+/** Informers, since a busy server cuts off watches, and the regression would go with them. */
+async function addWatchers(stage: Stage, client: KubeClient, count: number, signal: AbortSignal): Promise<void> {
   if (count === 0) return;
-  const query = { watch: true, resourceVersion: (await stage.snapshot()).version };
-  const watch = { path: collectionPath(stage.rig.workload.resource), query, longRunning: true };
-  const open = (): Promise<void> =>
-    new Promise((opened, failed) => void client.stream(watch, { opened, data: () => undefined }).catch(failed));
-  await Promise.all(Array.from({ length: count }, open));
+  const resourceVersion = String((await stage.snapshot()).version);
+  const source = createListWatch(client, { resource: stage.rig.workload.resource }, identityCodec());
+  for (let added = 0; added < count; added++) {
+    const resume = { store: new Store(), resourceVersion };
+    void new Informer({ source, shard: equalShard('uid', 0, 1), filtering: 'client', list: 'paged', resume }).run(
+      signal,
+    );
+  }
+  await sleep(CONNECTING_MS);
 }
 
 function intervalOf(pairs: Pair[]): Interval {
