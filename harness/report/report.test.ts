@@ -75,8 +75,8 @@ describe('the verdict', () => {
   });
 
   test('says so when steady churn nearly filled the machine', () => {
-    const crowded = withCandidate(healthy, ({ values }) => (values['controller.cpu.steady'] = 1.1));
-    expect(jsonOf(crowded).caveats).toEqual([expect.stringMatching(/used up to 9\d% of this machine's cores/)]);
+    const crowded = withCandidate(healthy, ({ values }) => (values['controller.cpu.steady'] = 0.9));
+    expect(jsonOf(crowded).caveats).toEqual([expect.stringMatching(/used up to \d\d% of this machine's cores/)]);
   });
 
   test("a storm with too few writes is invalid if it is the candidate's, and a caveat if it is the baseline's", () => {

@@ -49,7 +49,7 @@ function fullMachine({ runs }: Findings): string[] {
   if (share <= BUSY_SHARE) return [];
   return [
     `Steady churn used up to ${Math.min(100, Math.round(100 * share))}% of this machine's cores, so event lag and ` +
-      'write latency include waiting for them. A lower churn.rate or a bigger machine gives steadier figures.',
+      'write latency include waiting for them. Lower churn.rate, or use a bigger machine.',
   ];
 }
 
