@@ -1,16 +1,13 @@
 // `npm run calibrate [runs] [key=value...]`: how far the standard scenario's steady API server CPU can be trusted on
 // this machine. Trials stop after the steady phase, since nothing later bears on that figure.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { buildRig, type Rig } from '../harness/experiment/rig.js';
 import { onStage, type Stage } from '../harness/experiment/trial/stage.js';
 import { measureSteady } from '../harness/experiment/trial/steady.js';
 import { syncAndWarm } from '../harness/experiment/trial/sync.js';
 import type { Side } from '../harness/cluster/provider.js';
-import { Informer } from '../harness/controller/informer.js';
-import { Store } from '../harness/controller/store.js';
 import { KubeClient } from '../harness/kube/client.js';
-import { identityCodec } from '../harness/kube/identity-codec.js';
-import { createListWatch } from '../harness/kube/list-watch.js';
+import type { ListMetadata } from '../harness/kube/codec.js';
+import { collectionPath } from '../harness/kube/resource.js';
 import { percentile } from '../harness/measure/samples.js';
 import { judge } from '../harness/report/comparison/judgement.js';
 import { formatChange, formatInterval, formatValue } from '../harness/report/format.js';
@@ -18,7 +15,6 @@ import { mean, ratioInterval, type Interval } from '../harness/report/statistics
 import type { ArmName } from '../harness/scenario/arms.js';
 import { effectiveLimits, type Bound } from '../harness/scenario/limits.js';
 import { loadScenario } from '../harness/scenario/load.js';
-import { equalShard } from '../harness/sharding/shard.js';
 import { QUIET_PROGRESS, scriptSignal } from './script.js';
 
 /** Steady cores of the two arms in one window. */
@@ -36,7 +32,6 @@ const MAX_RATIO_DISAGREEMENT = 0.03;
 const MAX_CORES_DISAGREEMENT = 0.1;
 // Watchers that the candidate's server must feed as well: about a fifth more CPU.
 const PLANTED_WATCHERS = 40;
-const CONNECTING_MS = 1000;
 
 const scenario = await loadScenario('standard', process.argv.slice(3));
 const request = { scenario, gates: [false, true], progress: QUIET_PROGRESS, signal: scriptSignal() };
@@ -102,9 +97,7 @@ async function trials(
     await onStage(rig, arms, async (stage) => {
       await using client = new KubeClient((stage.plane.sides[candidateAt] as Side).replica);
       await syncAndWarm(stage);
-      const watching = new AbortController();
-      using _watchers = { [Symbol.dispose]: () => watching.abort() };
-      await addWatchers(stage, client, extraWatchers, watching.signal);
+      await addWatchers(stage, client, extraWatchers);
       for (const seconds of windowSeconds) {
         const cores = (await measureSteady(stage, scenario.churn.rate, seconds)).map((arm) => arm.serverCores ?? NaN);
         pairs.push({ baseline: cores[1 - candidateAt] as number, candidate: cores[candidateAt] as number });
@@ -115,18 +108,18 @@ async function trials(
   return results;
 }
 
-/** Informers, since a busy server cuts off watches, and the regression would go with them. */
-async function addWatchers(stage: Stage, client: KubeClient, count: number, signal: AbortSignal): Promise<void> {
-  if (count === 0) return;
-  const resourceVersion = String((await stage.snapshot()).version);
-  const source = createListWatch(client, { resource: stage.rig.workload.resource }, identityCodec());
-  for (let added = 0; added < count; added++) {
-    const resume = { store: new Store(), resourceVersion };
-    void new Informer({ source, shard: equalShard('uid', 0, 1), filtering: 'client', list: 'paged', resume }).run(
-      signal,
-    );
-  }
-  await sleep(CONNECTING_MS);
+/** They end with the client. A busy server cuts watches off, and the regression would go with them, so each returns. */
+async function addWatchers(stage: Stage, client: KubeClient, count: number): Promise<void> {
+  const path = collectionPath(stage.rig.workload.resource);
+  const follow = async (opened: () => void): Promise<never> => {
+    for (;;) {
+      const { metadata } = await client.json<{ metadata: ListMetadata }>({ path, query: { limit: 1 } });
+      const query = { watch: true, resourceVersion: metadata.resourceVersion };
+      await client.stream({ path, query, longRunning: true }, { opened, data: () => undefined });
+    }
+  };
+  const open = (): Promise<void> => new Promise((opened, failed) => void follow(opened).catch(failed));
+  await Promise.all(Array.from({ length: count }, open));
 }
 
 function intervalOf(pairs: Pair[]): Interval {
