@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox, set, TINY, whenPrinted } from './fixtures/run-cli.js';
@@ -78,8 +78,11 @@ test.skipIf(!hasK6 && !process.env.CI)(
   'list-latency times three kinds of list with k6, and fails on its threshold',
   async () => {
     const cli = sandbox();
+    // The cluster has a ConfigMap of its own, which the lists also hold.
+    writeFileSync(join(cli.root, 'map.yaml'), '{apiVersion: v1, kind: ConfigMap, data: {a: b}}');
     const settings = {
       ...SMALL,
+      'objects.template': 'map.yaml',
       'objects.count': 6,
       'wire.pageSize': 4,
       loadtest: { listRate: 60, listSeconds: 1e-6 },

@@ -50,7 +50,7 @@ async function sustainableRate({ writer }: Stage, { fleet }: StagedArm): Promise
 
 async function runK6(
   k6: string,
-  { rig: { workspace, scenario }, signal }: Stage,
+  { rig: { workspace }, start, signal }: Stage,
   { fleet: { requests } }: StagedArm,
   pacing: { kind: string; intervalMs: number; lists: number; thresholdMs: number },
 ): Promise<Batch> {
@@ -70,7 +70,8 @@ async function runK6(
       filtering === 'client'
         ? ['']
         : requests.map(({ key, index, count }) => formatSelector(equalShard(key, index, count))),
-    objects: scenario.objects.count,
+    // A cluster has a few objects of some kinds by itself.
+    objects: start.objects.length,
     summaryFile,
   };
   await writeFile(caFile, endpoint.ca ?? '');
